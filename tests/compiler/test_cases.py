@@ -1,7 +1,8 @@
 """Corners of the language in which native code gives CPython's answer, or none.
 
 In the files of `cases/`, each expression at the top level is a case. Its value, or the class of its exception, is
-compared with CPython's, as is what it prints. `# refused` marks a case that is declined at load.
+compared with CPython's, as is what it prints. `# refused` marks a case that is declined at load, and
+`# interpreted` one that leaves a class to CPython. Those are compiled apart, so that the others keep it native.
 """
 
 import ast
@@ -57,15 +58,15 @@ def language_of(file, lines):
 
 
 @cache
-def compiled(file):
-    return language_of(file, [line for line, (_, mark) in read(file)[1].items() if mark != "refused"])
+def compiled(file, mark):
+    return language_of(file, [line for line, case in read(file)[1].items() if case[1] == mark])
 
 
-@pytest.mark.parametrize(("file", "line"), marked(""))
+@pytest.mark.parametrize(("file", "line"), [*marked(""), *marked("interpreted")])
 def test_a_case_prints_what_cpython_prints(file, line):
     with redirect_stdout(StringIO()) as wanted:
         exec(f"{source_of(file, [line])}case_{line}()", {"__name__": __name__})
-    assert compiled(file).run(str(line), engine="native").output == wanted.getvalue()
+    assert compiled(file, read(file)[1][line][1]).run(str(line), engine="native").output == wanted.getvalue()
 
 
 @pytest.mark.parametrize(("file", "line"), marked("refused"))

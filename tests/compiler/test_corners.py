@@ -10,10 +10,10 @@ import aocdsl
 @pytest.mark.parametrize(
     "code",
     [
-        "def make():\n//@     class Local: pass\n//@     return Local\n//@ result answer = make() is not make()",
+        "class Odd:\n//@     def __index__(self): return here.line\n//@ result answer = Odd() is not Odd()",
         "result letters = iter('ab')\n//@ result answer = list(letters) == ['a', 'b']",
     ],
-    ids=["a class made twice", "a named iterator"],
+    ids=["a class that neither side can run", "a named iterator"],
 )
 def test_the_vm_answers_for_what_is_declined_at_load(code):
     language = aocdsl.loads(f"//@ {code}\nstart:", trust=True)

@@ -14,9 +14,7 @@ from program_writer import IntegerProgram, Program
 from specialising import Specialising, outcome
 
 import aocdsl
-from aocdsl.api import loaded_of
 from aocdsl.compiler.specialise import evaluator, inlining
-from aocdsl.compiler.translate import survey
 
 SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "0:2").split(":")))
 FUNCTIONS_IN_A_PROGRAM = 12
@@ -40,18 +38,9 @@ def natively(language, name, k):
         return None
 
 
-def compiling(source, names, may_be_declined):
-    """A language, and the functions that it tries. One that may give Python a file's own instance is left out."""
+def language_of(source, names):
     lines = ["param argument = 0", *source.splitlines(), *(f"result of_{x} = attempt({x}, argument)" for x in names)]
-    language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:\n", trust=True)
-    declined = survey(loaded_of(language).spec).unsupported if may_be_declined else []
-    starts = {lines.index(f"def {name}(k):"): name for name in names}
-    left_out = {
-        starts[max(start for start in starts if start < each.line)]
-        for each in declined
-        if "would have to be a Python object" in each.message and each.line > min(starts)
-    }
-    return compiling(source, [x for x in names if x not in left_out], True) if left_out else (language, names)
+    return aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:\n", trust=True)
 
 
 class ThroughPython(ast.NodeTransformer):
@@ -79,8 +68,8 @@ class ThroughPython(ast.NodeTransformer):
 def test_a_random_program_does_what_it_does_under_cpython(seed, has_python_objects, record_property):
     program = Program(seed, FUNCTIONS_IN_A_PROGRAM // 4 if has_python_objects else FUNCTIONS_IN_A_PROGRAM)
     source = ThroughPython(seed).source(program.source) if has_python_objects else program.source
-    language, names = compiling(source, list(program.functions), may_be_declined=has_python_objects)
-    verdicts, differences = Counter(declined=len(ARGUMENTS) * (len(program.functions) - len(names))), []
+    names = list(program.functions)
+    language, verdicts, differences = language_of(source, names), Counter(), []
     for name, k in ((name, k) for name in names for k in ARGUMENTS):
         wanted, got = on_cpython(program, name, k), natively(language, name, k)
         verdicts["answered alike" if wanted else "failed alike"] += got == wanted

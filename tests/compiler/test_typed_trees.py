@@ -95,10 +95,10 @@ def test_every_obstacle_is_listed_at_its_place():
         def never_called():
             import threading
         result one = first()
-        result two = vars(1)
+        result two = dir()
     """)
     found = [(each.line, each.message) for each in survey(spec).unsupported]
-    assert found == [(2, "builtins.locals is not compiled"), (6, "builtins.vars is not compiled")]
+    assert found == [(2, "builtins.locals is not compiled"), (6, "builtins.dir is not compiled")]
 
 
 def test_copies_that_come_out_alike_are_written_once():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
 from functools import cached_property
 from typing import cast
@@ -46,10 +46,12 @@ from .typed.types import (
     BUILT_IN_KINDS,
     ITEM,
     LIST,
+    PYTHON,
     AbstractValue,
     Kind,
     Type,
     TypeVariable,
+    abstracts_within,
     block_kind,
     is_ending,
     of,
@@ -71,12 +73,25 @@ def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[Languag
 
 
 def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Program, list[LanguageError]]:
+    """Each attempt that is refused leaves more classes to CPython."""
+    best: tuple[Program, list[LanguageError]] | None = None
+    while True:
+        frontend, program, problems = _attempt(spec, queries, objects)
+        if best is None or len(problems) <= len(best[1]):
+            best = program, problems
+        if not problems or not (more := frontend.refused_classes(Calls(program), problems)):
+            return best
+        objects = frontend.objects | more
+
+
+def _attempt(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Frontend, Program, list[LanguageError]]:
     try:
         while True:  # Each round may find that a function needs an identity, or that a site needs Python.
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()
             calls = Calls(program)
             wanted = frontend.solver.wanted_objects | _sites_for_python(frontend.solver, calls)
+            wanted |= frontend.crossing_classes(calls)
             if (queries or spec.module.states) and _may_end_early(frontend.solver, calls):
                 wanted.add(ENDING_EARLY)
             if wanted <= objects:
@@ -86,14 +101,16 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
         raise LanguageError("inferring this language's types takes too long", spec.source.beginning) from None
     if _widest_record(node.type for node in calls.nodes if isinstance(node, tree.Make)) > WIDEST_RECORD:
         raise LanguageError("tuples are nested in tuples too often", spec.source.beginning)
-    return program, [
+    problems = [
         *spec.on.unfinished,
         *spec.before.unfinished,
         *_changes_that_last(calls, frontend.modules.lasting),
         *refusals_of(spec, calls),
         *_still_shared(frontend.solver),
         *_doubts(spec, calls),
+        *frontend.refusals_beside_python(),
     ]
+    return frontend, program, problems
 
 
 def _may_end_early(solver: Solver, calls: Calls) -> bool:
@@ -161,6 +178,9 @@ class Frontend:
         self.objects, self.is_trusted = objects, self.modules.is_trusted
         self.may_reach_python = self.is_trusted or spec.is_harmless
         self.repeats = "repeat" in spec.mentions
+        self.interpreted = [*dict.fromkeys(self.modules.interpreted.values())]
+        self.namespace = self.modules.main_namespace if self.interpreted[0].is_used else None
+        self.interpreted_names = {name for each in self.interpreted for name in each.special_names()}
         self._params = {
             name: tree.Variable(name, "machine", TypeVariable(_param_type(written)))
             for name, (written, _) in spec.params.items()
@@ -177,6 +197,42 @@ class Frontend:
     def variant(self, name: str) -> core.Code | None:
         found = self.modules.internal("builtins").own(f"_python_{name.lstrip('_')}")
         return meaning_of(found)  # type: ignore[no-any-return]
+
+    def refusals_beside_python(self) -> Iterator[LanguageError]:
+        """What cannot be had where CPython runs some statements, which may make functions and descriptors."""
+        for each in self.interpreted:
+            yield from each.refusals()
+        for script in self.modules.scripts if self.namespace else ():
+            for node, cls in script.classes.items():
+                variables = [*(member.variable for member in cls.members.values()), *cls.added.values()]
+                if any(each and PYTHON in each.slot.type for each in variables):
+                    yield LanguageError("a class that may hold a descriptor is not compiled", script.place(node))
+
+    def crossing_classes(self, calls: Calls) -> set[Hashable]:
+        """The statements of the classes that have been found to reach Python, for CPython to run."""
+        return self._defining(kind for node in calls.nodes for kind in self.solver.uncrossed.get(node, ()))
+
+    def refused_classes(self, calls: Calls, problems: list[LanguageError]) -> set[Hashable]:
+        """Likewise, for the classes that a refusal is about, or else the one that it is in."""
+        solver = self.solver
+        found: dict[Place | None, set[Hashable]] = {}
+        for node in (each for each in calls.nodes if isinstance(each, tree.Decline)):
+            operands = abstracts_within(solver.operands.get(solver.refused.get(node), ()), is_entered=_is_container)
+            found.setdefault(node.place, set()).update(self._defining(each.kind for each in operands))
+        places = [each.place for each in problems if each.place and not found.get(each.place)]
+        places += (place for script in self.modules.scripts for place in script.refused_classes())
+        return self._around(places).union(*found.values())
+
+    def _defining(self, kinds: Iterable[Kind]) -> set[Hashable]:
+        readers = {each.module.name: each.module.reader for each in self.interpreted}
+        classes = {kind.meaning for kind in kinds if isinstance(kind.meaning, core.Class)}
+        own = (cls for cls in classes if cls.module in readers and not cls.is_library)
+        return self._around([readers[cls.module].place(cls.source) for cls in own if cls.source])
+
+    def _around(self, places: list[Place]) -> set[Hashable]:
+        """A `Program` gets none, since it would have to make its classes at each call."""
+        keys = {each.key_at(place) for each in self.interpreted for place in places if not self.spec.is_for_calls}
+        return keys - {None, *self.objects}
 
     def param(self, name: str) -> tree.Variable | None:
         return self._params.get(name)
@@ -219,6 +275,8 @@ class Frontend:
             starters += [solver.instantiate(code, []).function for code in new]
             solver.finish()
         states = {name: each for name in spec.module.states if isinstance(each := self.main.own(name), tree.Variable)}
+        for name in self.interpreted[0].owned & states.keys():  # `NativeMachine.state` looks these up.
+            states[name] = self.modules.main_namespace
         return Program(
             list(self._params.values()),
             states,
@@ -249,7 +307,7 @@ class Frontend:
                 if isinstance(cls, core.Class) and "enum.Enum" not in cls.kind.lineage:
                     members = {key: member.variable for key, member in cls.members.items()} | cls.added
                     found |= {f"{script.name}:{name}.{key}": each for key, each in members.items() if key[:2] != "__"}
-        return {name: each for name, each in found.items() if isinstance(each, tree.Variable)}
+        return {name: each for name, each in found.items() if type(each) is tree.Variable}  # Python has the shared.
 
     def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> tree.Function:
         return self.solver.instantiate(procedure(name, statements), []).function
@@ -274,7 +332,7 @@ class Frontend:
 
     def _top_level(self) -> list[core.Stmt]:
         scope, at = Scope(self.main), ast.Pass()
-        steps: list[core.Stmt] = []
+        steps = self.main.opening()
         for name, given in self._params.items():
             value = scope.reading(given, at)
             steps += scope.store(name, scope.helper("list", at, value) if LIST in given.slot.type else value, at)
@@ -343,6 +401,10 @@ class Frontend:
             intake.slot.admit(_block_of(intake.sources, intake.conversion))
         else:
             feed()
+
+
+def _is_container(kind: Kind) -> bool:
+    return not kind.lineage or bool(kind.meaning.is_library)
 
 
 def _block_of(sources: Iterable[Source], conversion: str | None = None) -> Type:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..language.names import HIDDEN_FROM_EVAL
 from ..language.spec import Spec
 from ..support.errors import LanguageError
+from ..trust.effects import may_lead_outside
 from ..trust.outside import leads_outside
 from .lower import core
 from .typed import nodes as tree
@@ -24,9 +25,14 @@ NEED_REAL_FUNCTIONS = {
 }
 
 
+def interprets(calls: Calls) -> bool:
+    """Whether CPython runs some of the language's own statements."""
+    return any(each.is_library and each.name == "_main_namespace" for each in calls.functions)
+
+
 def reaches_outside(spec: Spec, calls: Calls) -> bool:
     """Whether a run may have an effect outside itself. Only a Python object can lead there."""
-    if spec.object_params:
+    if spec.object_params or (not spec.is_sealed and interprets(calls) and may_lead_outside(spec)):
         return True
     is_all_judged = all(query.reader is spec.declarations for query in spec.queries.values())  # The REPL adds some.
     return not (spec.is_sealed and is_all_judged) and any(map(_leads_outside, _applications(calls, "python_call")))

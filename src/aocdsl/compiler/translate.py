@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..job.job import BY_ADDRESS
 from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
@@ -131,8 +132,10 @@ def stage_text(spec: Spec, stage: str) -> str:
 
 def _traits(spec: Spec, calls: Calls) -> dict[str, int]:
     """What the host asks of a library before it runs it."""
+    interprets = outside.interprets(calls)  # Such code is not typed, so it may show any address.
     return {
-        "hashing": shown_hashing(calls),
+        "hashing": shown_hashing(calls) | (BY_ADDRESS if interprets else 0),
+        "interprets": interprets,
         "uses_python": calls.uses_python,
         "reaches_outside": outside.reaches_outside(spec, calls),
         "gives_code": any(map(_is_code, calls.program.value.slot.type)),

@@ -62,12 +62,23 @@ if TYPE_CHECKING:
 
         def guarded(self, work: Callable[[], T]) -> T: ...
 
+        def interpreted(self) -> Any:
+            """What runs those of their statements that native code leaves to CPython. See `vm/interpreted.py`."""
+
+    class NativeRun(Protocol):
+        """A run in a compiled library, as those statements see it."""
+
+        shared: Any
+
+        def out_of_steps(self) -> Stop: ...
+
 
 MAX_DEPTH = 10_000
 DEFAULT_MEMORY = 2 << 30
 BY_PROCESS, BY_ADDRESS = 1, 2  # What the hashes that a compiled language can show depend on.
 TOP_LEVEL = "^"  # Its part of the output, as in runtime/control.h.
 INTERRUPTED = "interrupted"
+WORLD = "@world"  # Marks the globals of the statements that CPython runs for native code.
 ITERATIONS_PER_STEP = 10_000  # Of loops in backends and built-ins.
 
 

@@ -11,7 +11,7 @@ import sys
 from _operator import call
 from _weakref import ref
 
-from ..job.job import Job
+from ..job.job import Job, Stop
 from ..job.memory import BYTES_PER_ITEM
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
+    from ..job.tracebacks import Call
     from ..trust.confinement import Confinement
     from ..trust.library import Library
 
@@ -40,7 +41,7 @@ IMMUTABLE_CLASS = 1 << 8  # Among its `__flags__`.
 REMEMBERED_PATTERNS = 512
 
 
-class RunEnded(BaseException):
+class RunEnded(Stop):
     """Unwinds Python's frames when the run ends inside a compiled function that they called."""
 
 
@@ -49,6 +50,10 @@ class Bridge:
         self._job, self._backends = job, backends
         self.failure: BaseException | None = None  # What has stopped the run from within Python.
         self.cause: BaseException | None = None  # Of the run's own failure, if Python raised that.
+        self.interpreted: Any = None  # What runs the statements that are left to CPython, if there are any.
+        # Their lines in a traceback: the innermost, and those that led to a callback, by the height of native code's.
+        self.innermost: list[Call] = []
+        self.callers: dict[int, list[Call]] = {}
         self._find = self._callee
         self._functions: dict[int, ref[Any]] = {}  # By the address of the closure.
         self._makers: dict[str, CodeType] = {}
@@ -56,6 +61,7 @@ class Bridge:
         self._checks: tuple[Confinement, Library, dict[str, Any]] | None = None
 
     def connect(self, shared: Any) -> None:
+        self._shared = shared
         shared.find_function, shared.call_function, shared.stop_type = id(self._find), id(call), id(RunEnded)
 
     def _callee(self, name: str) -> Any:
@@ -67,6 +73,8 @@ class Bridge:
         owner, _, last = name.rpartition(".")
         if not owner:
             return getattr(self, name, None) or getattr(builtins, name)
+        if owner == "interpreted":
+            return getattr(self.interpreted, last)
         owner = "_operator" if owner == "operator" else owner  # It is the same, and is quicker to import.
         return getattr(getattr(builtins, owner, None) or __import__(owner, fromlist=[last]), last)
 
@@ -204,20 +212,6 @@ class Bridge:
             functions[address] = ref(function, lambda _: functions.pop(address, None))
         return function
 
-    @staticmethod
-    def class_of_fields(module: str, name: str, fields: Any, defaults: Any, options: Any) -> type:
-        """A dataclass with some options, or with None a named tuple."""
-        if options is None:
-            from collections import namedtuple
-
-            return namedtuple(name, fields, defaults=defaults, module=module)
-        from dataclasses import make_dataclass
-
-        last = dict(zip(fields[::-1], defaults[::-1], strict=False))
-        made = make_dataclass(name, fields, namespace=last, **dict(options))
-        made.__module__ = module
-        return made
-
     def forget_functions(self) -> None:
         """The machine is being put back, after which an address may be another closure's."""
         self._functions.clear()
@@ -238,9 +232,9 @@ class Bridge:
         vars(error)["@text"] = text
         return error
 
-    @staticmethod
-    def halting() -> BaseException:
-        return RunEnded()
+    def stopping(self, message: str | None, is_raised: bool) -> BaseException:
+        """What stands for `fail(message)` or `halt()`."""
+        return self.interpreted.stopping(message, is_raised) if self.interpreted else RunEnded()
 
     # What the runtime asks for itself. These names are short enough to be held in a word, which needs no freeing.
 
@@ -258,6 +252,15 @@ class Bridge:
         found = next((vars(each)[name] for each in cls.__mro__ if name in vars(each)), None)
         return found if type(found) is type(list.append) and _getattr_of(cls) == _getattr_of(object) else None
 
+    def shallow(self, _: None) -> None:
+        """Native code needs some of the depth that it has lent."""
+        self.interpreted.return_depth()
+
+    def passed(self, error: BaseException) -> None:
+        """What ended a callback has come through Python's frames."""
+        self.interpreted.passed()
+        self.callers[self._shared.callback_height] = self.interpreted.calls(error)[-1]
+
     def room(self, items: Any, count: int, is_padding: bool) -> None:
         """Refuse to repeat or pad a sequence beyond the memory limit."""
         if each := BYTES_PER_ITEM.get(type(items)):
@@ -272,6 +275,8 @@ class Bridge:
         if isinstance(error, SystemExit | GeneratorExit):
             return False
         self.failure = error
+        if self.interpreted:
+            self.innermost = self.interpreted.calls(error)[0]
         return True
 
     def explain(self, error: BaseException) -> str:
@@ -279,7 +284,10 @@ class Bridge:
         from ..job.wording import explain
 
         self.cause = error
-        return explain(error)
+        if not self.interpreted:
+            return explain(error)
+        self.innermost = self.interpreted.calls(error)[0]
+        return str(self.interpreted.explain(error))
 
 
 def _getattr_of(cls: type) -> int:

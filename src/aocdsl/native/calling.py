@@ -18,12 +18,13 @@ from ..job import memory
 from ..job.decimals import DecimalContext
 from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH, Job, Stop
 from ..job.recursion_limit import frames_for, recursion_limit
-from ..job.stack import with_deep_stack, with_spare_frames
+from ..job.stack import overflow_check, with_deep_stack, with_spare_frames
 from ..job.streams import InputReader, RunInput, RunOutput, as_host, redirected
 from ..job.watchdog import Interrupted, Watchdog
 from .bridge import Bridge, RunEnded
 from .final_state import HeldObjects
 from .handle import Handle
+from .values import classes_of
 
 if TYPE_CHECKING:
     from ..job.forking import Fork
@@ -70,6 +71,8 @@ class CallingHandle(Handle):
         # A language that the cache remembers has no plugins, so it need not be loaded to find them.
         self._bridge = Bridge(job, lambda: {} if record.fields else spec().backends)
         self._bridge.connect(self.shared)
+        if library.aocdsl_interprets():
+            self._bridge.interpreted = classes_of(job).interpreted()
 
     def __del__(self) -> None:
         self._reclaim()
@@ -155,7 +158,9 @@ class CallingHandle(Handle):
     def _run(self, request: int) -> int:
         shared, answer, watchdog = self.shared, self._answer_directly, Watchdog(self.job, self)
         watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
-        shared.python_host, self.stop = id(answer), None
+        bridge = self._bridge
+        assert bridge
+        shared.python_host, self.stop, bridge.innermost = id(answer), None, []
 
         def serve() -> int:
             status = self._serve(request)
@@ -169,6 +174,10 @@ class CallingHandle(Handle):
                 self._reclaim()
                 stack.callback(self._lend)
                 self._start_ticking(stack, answer)
+                if bridge.interpreted:
+                    stack.enter_context(bridge.interpreted.serving(self))
+                    if self._spec().goes_deep:
+                        watchdog.is_stack_full = overflow_check(stack_bytes)
                 if shared.steps_left >= 0 and shared.has_effects:
                     from ..job.tracing import counting_loops
 
@@ -179,9 +188,8 @@ class CallingHandle(Handle):
             with recursion_limit(frames_for(MAX_DEPTH)):
                 return with_deep_stack(watched, not shared.has_effects, False, watchdog.abandon)
         except BaseException as stop:
-            assert self._bridge
             self.library.aocdsl_drain(self._pointer)
-            self.failure = self._bridge.failure = None  # A second interruption may have overtaken the first.
+            self.failure = bridge.failure = None  # A second interruption may have overtaken the first.
             if not isinstance(stop, Interrupted | MemoryError):
                 raise
             self._set_reply(b"memory" if isinstance(stop, MemoryError) else (watchdog.reason or "steps").encode())
@@ -217,9 +225,12 @@ class CallingHandle(Handle):
         self._iterations += 1
         if self._iterations % ITERATIONS_PER_STEP == 0:
             if self.shared.steps_left == 0:
-                self.stop = stop = Interrupted()
-                raise stop
+                raise self.out_of_steps()
             self.shared.steps_left -= 1
+
+    def out_of_steps(self) -> Stop:
+        self.stop = stop = Interrupted()
+        return stop
 
     def _answer_directly(self, operation: bytes, address: int, size: int) -> int:
         """What this raises comes back as the operation `raised`. The first three leave a half-read reply as it is."""

@@ -191,6 +191,9 @@ class Handle:
         text, position = reply.decode("utf-8", "surrogatepass"), self.position()
         if status == self.layout["UNFORESEEN"]:
             raise EngineError(INTERNAL_ERROR, self.job.place(position))
+        bridge = self._bridge
+        if bridge and bridge.interpreted and bridge.cause and (limit := bridge.interpreted.limit_of(bridge.cause)):
+            status, text, bridge.cause = self.layout["OVER_LIMIT"], limit, None
         errors = sorted(self.noted, key=lambda each: (each.line or 0, each.column or 0))
         if status != self.layout["FAILED"]:
             errors.append(self.traced(self.job.over(text or "time", position)))
@@ -229,10 +232,12 @@ class Handle:
 
     def traced(self, error: RunError) -> RunError:
         """An error, with the frames and the action code at which the run has stopped."""
-        if self.shared.trace_lines or self.shared.trace_frames:
+        bridge = self._bridge
+        innermost, callers = (bridge.innermost, bridge.callers) if bridge else ([], {})
+        if self.shared.trace_lines or self.shared.trace_frames or innermost:
             from .trace import explain
 
-            explain(error, self.library, self.shared, self.job, self._spec(), self.position_at)
+            explain(error, self.library, self.shared, self.job, self._spec(), self.position_at, innermost, callers)
         if self._host and self._host.blamed:
             from ..job.tracebacks import blame_text
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 
 from ..job.alarm import within_limits
+from ..job.job import WORLD
 from ..language.interface import NOWHERE
 from ..support.errors import Error, RunError
 from .handle import Handle
@@ -48,7 +49,10 @@ class NativeMachine:
         return self.handle.evaluate(self.queries.index(query), self._value)
 
     def state(self) -> dict[str, Any]:
-        return self._value(self.layout["REQUEST_STATE"])  # type: ignore[no-any-return]
+        """For a state that only Python's namespace has, native code gives that namespace."""
+        state: dict[str, Any] = self._value(self.layout["REQUEST_STATE"])
+        holders = {name: each if type(each) is dict and WORLD in each else state for name, each in state.items()}
+        return {name: holder[name] for name, holder in holders.items() if name in holder}
 
     def value(self) -> Any:
         return self._value(self.layout["REQUEST_VALUE"])

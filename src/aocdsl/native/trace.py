@@ -13,11 +13,21 @@ from ..support.catalog import portable
 from ..support.errors import RunError
 from ..support.source import Source
 
+CALLED_BACK = 1  # In place of a line's number. See `runtime/callbacks.c`.
+
 
 def explain(
-    error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: Spec, position_at: Callable[[int], int]
+    error: RunError,
+    library: ctypes.CDLL,
+    shared: Any,
+    job: Job,
+    spec: Spec,
+    position_at: Callable[[int], int],
+    innermost: list[Call],
+    callers: dict[int, list[Call]],
 ) -> None:
-    frames, calls = list(_frames(library, shared, position_at)), _calls(library, shared, spec)
+    """The last two are the calls that CPython was running. See `Bridge`."""
+    frames, calls = list(_frames(library, shared, position_at)), [*innermost, *_calls(library, shared, spec, callers)]
     add_traceback(error, job, position_at(shared.at), frames, calls, bool(shared.is_own_message))
 
 
@@ -41,16 +51,18 @@ def _table(library: ctypes.CDLL, spec: Spec) -> tuple[int, dict[int, tuple[Call,
     }
 
 
-def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:
+def _calls(library: ctypes.CDLL, shared: Any, spec: Spec, callers: dict[int, list[Call]]) -> Iterator[Call]:
     bits, table = _table(library, spec)
     stacked = (ctypes.c_uint64 * shared.trace_callers).from_address(shared.callers_bytes)
-    for word in [shared.trace_lines % 2**64, *reversed(stacked)]:
+    for height, word in reversed([*enumerate([*stacked, shared.trace_lines % 2**64])]):
         is_stacked = False
         while row := table.get(word % 2**bits):
             call, is_stacked = row
             yield call
             word >>= bits
-        if not is_stacked:
+        if word == CALLED_BACK:
+            yield from callers.get(height - 1, ())
+        elif not is_stacked:
             return
 
 

@@ -66,7 +66,7 @@ def rebuilt(
         """The file's classes are defined only if they are needed."""
         with suppress(_OwnClassNeeded):
             return build(stack_bytes, None)
-        classes = _classes_of(job)
+        classes = classes_of(job)
         return classes.guarded(partial(build, stack_bytes, classes))
 
     if not (found := attempt(0)):
@@ -78,7 +78,7 @@ def rebuilt(
     return found[0]
 
 
-def _classes_of(job: Job) -> Classes:
+def classes_of(job: Job) -> Classes:
     assert job.new_classes
     job.classes = job.classes or job.new_classes(job)
     return job.classes
@@ -178,7 +178,7 @@ class LastingRebuilder(Rebuilder):
             try:
                 self._recipes[description] = find()
             except _OwnClassNeeded:
-                self.classes = _classes_of(self._job)
+                self.classes = classes_of(self._job)
                 try:
                     self._recipes[description] = self.classes.guarded(find)
                 finally:

@@ -11,6 +11,7 @@ from ..job.job import Job
 from ..language.classes import OwnClasses, classes_by_module
 from ..language.spec import Spec
 from ..language.syntax_trees import all_nodes, attribute_stores
+from .interpreted import InterpretedStatements, SharedMeter
 from .machine import VirtualMachine
 
 T = TypeVar("T")
@@ -18,7 +19,9 @@ T = TypeVar("T")
 
 class ClassDefinitions:
     def __init__(self, spec: Spec, job: Job) -> None:
-        self._spec, self._machine = spec, VirtualMachine(spec, job)
+        self._meter = SharedMeter(job.limits.max_steps)
+        self._spec, self._machine = spec, VirtualMachine(spec, job, meter=self._meter)
+        self._interpreted: InterpretedStatements | None = None
         self._modules = classes_by_module(spec)
         self._begun: set[ast.stmt] = set()
         self._waiting: list[tuple[OwnClasses, ast.stmt]] = []  # The statements that need one of the run's variables.
@@ -28,8 +31,13 @@ class ClassDefinitions:
     def guarded(self, work: Callable[[], T]) -> T:
         return self._machine.guarded(work, has_state=False)
 
+    def interpreted(self) -> InterpretedStatements:
+        self._interpreted = self._interpreted or InterpretedStatements(self._machine, self._meter)
+        return self._interpreted
+
     def own_class(self, name: str) -> tuple[type, list[str]] | None:
         """From inside `guarded`: the class `module.Name`, and the names that its code gives to fields, in order."""
+        self._take_interpreted()
         home, _, title = name.rpartition(".")
         if name not in self._found and (module := self._modules.get(home)) and (path := module.path_of(title)):
             self._run(module, statements := module.statements_for(path[0]))
@@ -43,6 +51,7 @@ class ClassDefinitions:
 
     def set_variables(self, values: dict[str, Any]) -> bool:
         """Take the run's variables, as `module:name` and `module:Class.name`. True if more could then be defined."""
+        self._take_interpreted()
         attributes = []
         for path, value in values.items():
             home, _, name = path.rpartition(":")
@@ -59,6 +68,15 @@ class ClassDefinitions:
             if found := self.own_class(name):
                 setattr(found[0], attribute, value)
         return len(self._waiting) < len(waiting)
+
+    def _take_interpreted(self) -> None:
+        """What CPython has made during the run is not made again."""
+        if self._interpreted and (world := self._interpreted.world):
+            self._begun |= self._interpreted.have_run
+            for module in (each for each in self._modules.values() if not each.key or each.key in world.modules):
+                theirs = vars(world.modules[module.key]) if module.key else world.variables
+                names = module.module.resolver.top_level
+                self._globals(module).update({name: theirs[name] for name in names if name in theirs})
 
     def _globals(self, module: OwnClasses) -> dict[str, Any]:
         world = self._machine.world

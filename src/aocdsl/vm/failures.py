@@ -30,14 +30,14 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
     position = position_of(cause.at if isinstance(cause, Failure) and cause.at is not None else at)
     if not is_deliberate(cause):
         limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
-    if limit == "depth" and _is_out_of_c_stack(cause, meter):
+    if limit == "depth" and is_out_of_c_stack(cause, meter):
         limit = "stack"
     if limit:
         error: RunError = job.over(limit, position)
     elif isinstance(cause, KeyboardInterrupt):
         error = job.failure(INTERRUPTED, position)
     else:  # The message may quote a huge value.
-        error = job.failure(within_limits(job, lambda: _message(cause, spec, meter), lambda: position), position)
+        error = job.failure(within_limits(job, lambda: message_of(cause, spec, meter), lambda: position), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
     frames = open_frames(meter.frames_at(cause))
@@ -60,7 +60,7 @@ def _since_raised(cause: BaseException) -> Way:
     return way
 
 
-def _is_out_of_c_stack(cause: BaseException, meter: Meter) -> bool:
+def is_out_of_c_stack(cause: BaseException, meter: Meter) -> bool:
     """Whether a RecursionError is CPython's own, and came before the run's limit on depth."""
     from traceback import walk_tb
 
@@ -78,7 +78,7 @@ def open_frames(frames: Frames) -> list[Frame]:
     return opened
 
 
-def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
+def message_of(cause: BaseException, spec: Spec, meter: Meter) -> str:
     if isinstance(cause, Failure):
         return str(cause)
     message = wording.explain(cause)

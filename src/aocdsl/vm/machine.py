@@ -48,12 +48,17 @@ class VirtualMachine:
     shares_state = True
 
     def __init__(
-        self, spec: Spec, job: Job, on_step: StepListener | None = None, given_state: Mapping[str, Any] | None = None
+        self,
+        spec: Spec,
+        job: Job,
+        on_step: StepListener | None = None,
+        given_state: Mapping[str, Any] | None = None,
+        meter: Meter | None = None,
     ) -> None:
         """`given_state` are objects to use in place of those that the language would make."""
         self.spec, self.job, self.on_step = spec, job, on_step
         self.given_state = dict(given_state or {})
-        self.meter = meter = Meter(job.limits.max_steps)
+        self.meter = meter = meter or Meter(job.limits.max_steps)
         keeps_output = bool(on_step) or "@output" in spec.mentions
         self.terminal = RunTerminal(
             job, meter, lambda: self.world.progress, lambda: self._program.settle(), keeps_output

@@ -231,19 +231,19 @@ keywords(**{"a": 1}), keywords(*[1], **{"b": 2})
 early()
 Stranger().method()
 own_special()
-set_in_between()  # refused
+set_in_between()  # interpreted
 Bottom().names()
-[each.value for each in (made_with(1), made_with(2))]  # refused
+[each.value for each in (made_with(1), made_with(2))]  # interpreted
 Slotted(), hasattr(Slotted, "value")
-Slotted.value == 1  # refused
+Slotted.value == 1  # interpreted
 Pair(1)._replace(second=1)
 Nesting.Side.RIGHT, Nesting.Side(1)
 Fallback().__len__()
 Documented.__doc__
-Undocumented.__doc__  # refused
+Undocumented.__doc__  # interpreted
 list(Sized()), [*Sized()]
 Peeking().second
 delete_item(Fallback())
 list(Access), Access.BOTH, Access.VIEW, list(Access.__members__)
-Stacked.value == 1  # refused
+Stacked.value == 1  # interpreted
 Stacked.unbound()

@@ -59,5 +59,5 @@ caught(lambda: "é".encode("no such encoding"))
 (Plain() in [Decimal(1)], (Plain(), 1) == (Decimal(1), 1), [Decimal(2), Plain(), 1].index(1))
 ([Loose()] == [Decimal(1)], [Loose()] == [Decimal(2)], [deque([1])] == [Decimal(1)])
 (Loose() in [Decimal(1)], Decimal(2) in [Loose()], Decimal(1) == Spot(1), Spot(1) != Decimal(1))
-Decimal(1) == Loose()  # refused
+Decimal(1) == Loose()  # interpreted
 list(iter(iter([Decimal(1), Decimal(2)]).__next__, 2))

@@ -232,7 +232,7 @@ call(scaled)
 counter()
 bound()
 (UserList(n * n for n in range(3)), call(partial(scaled, 1), 5), call(int, "7"), call(str.upper, "a"))
-through(Tally())  # refused
+isinstance(through(Tally()), Tally)  # interpreted
 
 
 # Exceptions cross both ways.

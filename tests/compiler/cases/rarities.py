@@ -90,8 +90,8 @@ class Endless:
     def __len__(self): return 10**30
 
 [getattr(Bag(), name).__name__ for name in ["__class__"]], [getattr(Bag(), "si" + name) for name in ["ze"]]
-[getattr(Bag(), "__" + name) for name in ["init_subclass__"]]  # refused
-[template % Shown() for template in ["%r"]]  # refused
+[getattr(Bag(), "__" + name)() for name in ["init_subclass__"]]  # interpreted
+[template % Shown() for template in ["%r"]]  # interpreted
 told(lambda: (each for each in "a").throw(123)), print(1, 2, sep=Loud("-"), end=Loud("."))
 
 (lambda one, two: (one.__len__ == one.__len__, one.__len__ != two.__len__, len({two.__len__, two.__len__})))(Bag(), Bag())
@@ -186,4 +186,4 @@ def counted_once(start):
     return Local.total
 
 counted_once(3)
-[counted_once(n) for n in (1, 2)]  # refused
+[counted_once(n) for n in (1, 2)]  # interpreted

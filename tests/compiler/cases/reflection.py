@@ -80,7 +80,7 @@ partial(len).__name__  # refused
 len.__name__, zip.__name__, math.sqrt.__name__, function.__name__
 Plain().method.__name__
 getattr(len, "__name__", "none"), getattr(Plain(), "__name__", "none"), getattr(1, "__name__", "none")
-hasattr(Plain().method, "__self__")  # refused
+hasattr(Plain().method, "__self__")  # interpreted
 hasattr(Plain().method, "arity")
 hasattr(generator(), "__next__"), hasattr(generator(), "__len__"), hasattr(generator(), "items")
 hasattr(generator(), "close")  # refused
@@ -93,14 +93,14 @@ hasattr(1, "__iter__"), hasattr("", "__iter__"), hasattr(None, "__bool__"), hasa
 hasattr(deque(), "rotate"), hasattr(Counter(), "total"), hasattr(OrderedDict(), "sort"), hasattr(range(1), "start")
 hasattr(Plain, "mro"), hasattr(Plain(), "mro"), hasattr(Plain, "own"), hasattr(Plain, "loud"), hasattr(Plain, "__len__")
 hasattr(Abstract, "register"), hasattr(Abstract(), "register"), hasattr(Abstract(), "_cache")
-Plain.mro() is None  # refused
+Plain.mro() is None  # interpreted
 hasattr(Plain(), "broken"), getattr(Plain(), "broken", 5), hasattr(Plain(), "loud"), getattr(Plain(), "own", 5)
 hasattr(Fallback(), "known"), hasattr(Fallback(), "other"), getattr(Fallback(), "other", 7)
-hasattr(Plain(), "__dict__"), hasattr(Slotted(), "__dict__"), hasattr(1, "__dict__")  # refused
+hasattr(Plain(), "__dict__"), hasattr(Slotted(), "__dict__"), hasattr(1, "__dict__")  # interpreted
 hasattr(Plain(), "__eq__"), hasattr(Plain(), "__lt__"), hasattr(Plain(), "__add__")
 hasattr(Slotted, "a"), hasattr(Slotted(), "a")
-hasattr(Slotted(), "__slots__")  # refused
-hasattr(Data(), "__dataclass_fields__")  # refused
+hasattr(Slotted(), "__slots__")  # interpreted
+hasattr(Data(), "__dataclass_fields__")  # interpreted
 hasattr(Data, "x"), Data.x
 hasattr(Point, "x"), hasattr(Point(1), "x"), hasattr(Point(1), "_fields"), hasattr(Point(1), "y")
 hasattr(Point(1), "_field_defaults")
@@ -110,8 +110,8 @@ hasattr(math, "pi")
 getattr(Tagged().method, "tag", None), getattr(Tagged().untagged, "tag", None), hasattr(Tagged.method, "tag")
 getattr(Plain(), "own", default=1)  # refused
 hasattr(Plain(), "own", 1)  # refused
-isinstance(Plain.loud, property)  # refused
-callable(Plain.loud)  # refused
+isinstance(Plain.loud, property)  # interpreted
+callable(Plain.loud)  # interpreted
 callable(function), callable(Plain), callable(Plain()), callable(math), callable(None), callable(str.upper)
 issubclass(int, object), issubclass(Plain, object), issubclass(bool, (str, int)), issubclass(int, str | None)
 issubclass(5, int)
@@ -131,8 +131,8 @@ isinstance(Point(1), NamedTuple)  # refused
 type(NotImplemented).__name__
 type(...) is object
 type(math).__name__  # refused
-type(Color).__name__  # refused
-type(Abstract) is type  # refused
+type(Color).__name__  # interpreted
+type(Abstract) is type  # interpreted
 type(Plain) is type, type(int).__name__
 function.__class__.__name__  # refused
 Plain[int] is Plain
@@ -153,9 +153,9 @@ isinstance([], Numbers)  # refused
 type(Numbers) is type  # refused
 assign_to_deque()  # refused
 assign_to_object()  # refused
-assign_to_member()  # refused
-assign_to_enum()  # refused
-assign_class()  # refused
+assign_to_member()  # interpreted
+assign_to_enum()  # interpreted
+assign_class()  # interpreted
 assign_factory()
 str.count([1], 1)
 set.union(frozenset(), {1})

@@ -9,6 +9,7 @@ from ...job.objects.recipes import OTHERS
 from ...trust.attributes import is_closed
 from ..lower import core
 from ..lower.evaluation import ByName
+from ..lower.namespace import SharedVariable
 from ..typed import nodes as tree
 from ..typed.types import DICT, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
 from .calls import allocate, call, call_in_python, copied_by_method, inherited, method, new_object
@@ -27,6 +28,7 @@ from .context import (
     narrowed,
     once,
     operation,
+    stopped,
     unforeseen,
 )
 from .counterparts import is_plain_field, python_has, real_class, real_names, stand_in
@@ -132,8 +134,25 @@ def _global(context: Context, variable: tree.Variable) -> tree.Expr | None:
 
 @operation("set_global")
 def _set_global(context: Context, variable: tree.Variable, value: tree.Expr) -> tree.Expr:
+    if isinstance(variable, SharedVariable):
+        return once([value], lambda loads: _set_shared(context, variable, loads[0]))
+    return _assigned(variable, value)
+
+
+def _assigned(variable: tree.Variable, value: tree.Expr) -> tree.Expr:
     variable.slot.admit(value.type)
     return tree.Inline(NOTHING, [tree.Assign(variable, value)], literal(None))
+
+
+def _set_shared(context: Context, variable: SharedVariable, value: tree.Expr) -> tree.Expr:
+    place = tree.Load(context.read(variable.namespace.slot), variable.namespace), literal(variable.name)
+    if stop := stopped(place):
+        return stop
+    if UNSET in value.type:
+        copying = context.helper("_delete_global_of", *place)
+    else:
+        copying = context.helper("_set_global_of", *place, value)
+    return copying if variable.is_pythons or not copying.type else after([copying], _assigned(variable, value))
 
 
 @operation("field")

@@ -31,7 +31,7 @@ from ..typed.types import (
     plain,
     tuple_kind,
 )
-from .solver import Instantiation
+from .solver import Instantiation, Need
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Known = dict[tree.Variable, frozenset[Kind]]  # The locals that are narrower here than their slots.
@@ -103,6 +103,8 @@ class Context:
                 return after(values[:-1], values[-1])
         self.site, self.at = node, node.at or self.instantiation.call_site
         self.origin = _origin(node, node.at) if node.at else self.instantiation.origin
+        if node.at and (Need.IN_PYTHON, self.origin) in self.solver.environment.objects:
+            self.solver.operands.setdefault(self.origin, []).extend(each.type for each in values)
         return go_on(values)
 
     def library(self, name: str, module: str = "builtins") -> Kind:

@@ -12,6 +12,7 @@ from types import FunctionType
 
 from ..lower import core
 from ..lower.constants import OPERATOR_NAMES
+from ..lower.namespace import SharedVariable
 from ..lower.scope import uncompiled
 from ..typed import nodes as tree
 from ..typed.types import BUILT_IN_KINDS, PYTHON, UNSET, AbstractValue, Kind, plain
@@ -30,7 +31,7 @@ from .classes import (
     is_users,
     member_of,
 )
-from .context import NOTHING, Context, abstract_of, after, choose, kind_of, literal, once
+from .context import NOTHING, Context, abstract_of, after, choose, kind_of, literal, once, stopped
 from .counterparts import left_out, python_has, real_function
 from .faults import lacking, no_value, unset_attribute
 from .passing import call_code
@@ -97,8 +98,8 @@ def _is_private_to_library(context: Context, kind: Kind, name: str) -> bool:
 def _python_attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr | None) -> tree.Expr:
     if not default:
         return get_attribute(context, owner, name)
-    is_there = context.helper("_is_true", built_in(context, "hasattr", owner, literal(name)))
-    return choose(is_there, get_attribute(context, owner, name), default)
+    found = built_in(context, "getattr", owner, literal(name), context.helper("_missing"))
+    return once([found], lambda loads: choose(context.helper("_is_missing", loads[0]), default, loads[0]))
 
 
 def _class_attribute(
@@ -246,6 +247,12 @@ def type_of(context: Context, kind: Kind) -> tree.Expr:
 
 def named(context: Context, meaning: core.Const | tree.Variable | None) -> tree.Expr | None:
     """The value of a module's name, unless it has none that compiles."""
+    if isinstance(meaning, SharedVariable) and meaning.is_pythons:
+        place = tree.Load(context.read(meaning.namespace.slot), meaning.namespace), literal(meaning.name)
+        if stop := stopped(place):
+            return stop
+        value, missing = context.helper("_global_of", *place), no_value(context, meaning.name, "global")
+        return choose(context.helper("_has_global", *place), value, missing)
     if isinstance(meaning, tree.Variable):
         return context.require_set(
             tree.Load(context.read(meaning.slot), meaning), lambda: no_value(context, meaning.name, "global")

@@ -198,9 +198,12 @@ def _dynamic(context: Context, name: str, left: tree.Expr, right: tree.Expr, pre
 
 
 def _in_python(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
-    """No operator keeps a list that it is given, though its result may hold the same items."""
+    """No library's operator keeps a list that it is given, though its result may hold the same items."""
     is_in_place = name not in OPERATORS
     copied = Copied.EVERYTHING if name in SIGNS else Copied.OUTERMOST
+    plain_name = name[1:] if is_in_place else name
+    if {f"__{how}{plain_name}__" for how in ("", "i", "r")} & context.solver.environment.interpreted_names:
+        copied = Copied.NOTHING if name not in SIGNS else copied
     if is_in_place:
         left = (
             wrapped(context, left)

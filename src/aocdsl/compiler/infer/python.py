@@ -16,7 +16,6 @@ from functools import partial
 
 from ...trust.attributes import CONTESTED, is_closed
 from ..lower import core
-from ..lower.namespace import CLASS_IN_PYTHON, span
 from ..typed import nodes as tree
 from ..typed.types import DICT, GENERATOR, LIST, PYTHON, SET, AbstractValue, Kind, Type, only, plain, without
 from .classes import Method, is_alias, is_class, is_fixed_tuple, is_instance
@@ -33,7 +32,7 @@ OF_THE_RUN = {
     "random",
     "sys",
     "time",
-    *(f"builtins.{name}" for name in ("eval", "exec", "exit", "getattr", "id", "type")),
+    *(f"builtins.{name}" for name in ("eval", "exec", "exit", "getattr", "id", "type", "vars")),
 }
 TAKE_ITEMS = {"all", "any", "dict", "frozenset", "list", "max", "min", "set", "sorted", "sum", "tuple"}
 TAKE_ITEMS |= {"Counter", "OrderedDict", "deque"}
@@ -123,12 +122,10 @@ def crossed(context: Context, value: tree.Expr, copied: Copied) -> tree.Expr:
 def _admitted(context: Context, type_: Type, copied: Copied) -> tree.Expr | None:
     """Prepare for the values of a type to cross, or give a refusal."""
     met = _met(context, type_, copied)
-    for abstract in met:
-        if not _can_cross(abstract.kind):
-            cls = abstract.kind.meaning
-            if isinstance(cls, core.Class) and cls.source and context.solver.environment.is_trusted:
-                context.solver.wanted_objects.add((CLASS_IN_PYTHON, cls.module, span(cls.source)))
-            return context.unsupported(f"{_described(abstract.kind)} would have to be a Python object")
+    if kinds := [each.kind for each in met if not _can_cross(context, each.kind)]:
+        refusal = context.unsupported(f"{_described(kinds[0])} would have to be a Python object")
+        context.solver.uncrossed[refusal] = kinds
+        return refusal
     for abstract, is_copied in met.items():
         if _must_be_made_in_python(abstract.kind, is_copied):
             context.solver.shared[abstract] = context.at
@@ -154,15 +151,22 @@ def _met(context: Context, type_: Type, copied: Copied) -> dict[AbstractValue, b
     return met
 
 
-def _can_cross(kind: Kind) -> bool:
+def _can_cross(context: Context, kind: Kind) -> bool:
     meaning = kind.meaning
     if isinstance(meaning, core.Code) and meaning.path and [each.name for each in meaning.params[:1]] == ["self"]:
         return False  # What a decorator of Python's makes of a method would have to be given the instance.
     if is_instance(kind):
-        return bool(meaning.is_library or meaning.descends_from("BaseException"))
+        return bool(meaning.is_library or (meaning.descends_from("BaseException") and _has_stand_in(context)))
     if is_class(kind) or isinstance(meaning, core.Builtin) or (isinstance(meaning, core.Code) and meaning.is_library):
         return real_name(kind) is not None or _is_local_function(kind)
     return isinstance(meaning, int | core.Code | Method | None) and kind != GENERATOR and kind.name != "cell"
+
+
+def _has_stand_in(context: Context) -> bool:
+    """Whether one will do for an exception of the file's, since none of the file's code could look at that."""
+    environment = context.solver.environment
+    is_passing = context.function.name == "_hook_call" and "except" not in environment.interpreted_names
+    return is_passing or environment.namespace is None
 
 
 def _is_local_function(kind: Kind) -> bool:
@@ -220,7 +224,7 @@ def is_left_to_python(context: Context, values: Values) -> bool:
         (Need.IN_PYTHON_FOR_OBJECTS, context.origin) in needs and any(PYTHON in each.type for each in values)
     )
     crossing = (each for value in values for each in _met(context, without(value.type, GENERATOR), Copied.NOTHING))
-    return is_needed and all(_can_cross(each.kind) for each in crossing)
+    return is_needed and all(_can_cross(context, each.kind) for each in crossing)
 
 
 def is_exact_in_python(value: tree.Expr) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 
 from ..lower.namespace import CHAINING
 from ..typed import nodes as tree
-from ..typed.types import PYTHON
+from ..typed.types import PYTHON, abstracts_within
 from .calls import call
 from .classes import library_class
 from .context import Context, literal, once, operation, stopped
@@ -41,6 +41,13 @@ def _chains_exceptions(context: Context) -> tree.Expr:
 @operation("may_catch")
 def _may_catch(context: Context, error: tree.Expr) -> tree.Expr:
     return literal(any(may_catch(context, kind.meaning) for kind in error.type))
+
+
+@operation("require_python")
+def _require_python(context: Context) -> tree.Expr:
+    if context.solver.environment.may_reach_python:
+        return literal(None)
+    return context.unsupported("Python objects are not compiled where only some of the files are trusted")
 
 
 @operation("python_version")
@@ -84,7 +91,12 @@ def _rerun(context: Context, names: list[str | None], question: tree.Expr, *valu
             param.slot.admit(value.type)
         result = context.solver.environment.result(name) if (name := getattr(question, "value", None)) else None
         answer = tree.Call(context.read(result.result), result, []) if result else call(context, loads[0], [])
-        return stopped(given) or tree.Rerun(answer.type, params, given, answer)
+        namespace = context.solver.environment.namespace
+        if not (namespace and PYTHON in {each.kind for each in abstracts_within([answer.type], context.read)}):
+            return stopped(given) or tree.Rerun(answer.type, params, given, answer)
+        ours, theirs = (tree.Load(context.read(namespace.slot), namespace) for _ in range(2))
+        pair = context.at_own_site("pair", lambda: context.tuple([answer, theirs]))
+        return stopped(given) or context.helper("_adopted", tree.Rerun(pair.type, params, given, pair), ours)
 
     return once([question, *values], asked)
 

@@ -48,6 +48,8 @@ class Environment(Protocol):
     is_trusted: bool  # Otherwise Python's modules and attributes are reached through a confined file's checks.
     may_reach_python: bool
     objects: set[Hashable]  # The `wanted_objects` of the earlier rounds.
+    namespace: tree.Variable | None  # Python's globals, if CPython runs some of the language's statements.
+    interpreted_names: set[str]  # Those of the defs in such statements, and "except" if one can see an exception.
 
     spec: Spec
 
@@ -109,6 +111,8 @@ class Solver:
         self.wanted_objects: set[Hashable] = set()  # Functions and classes that need an identity, and each `Need`.
         self.shared: dict[AbstractValue, core.Where | None] = {}  # The native containers that reach Python, and where.
         self.refused: dict[tree.Node, Hashable] = {}  # The site of each refusal, which CPython may do instead.
+        self.operands: dict[Hashable, list[Type]] = {}  # Of each site that was refused in an earlier round.
+        self.uncrossed: dict[tree.Node, list[Kind]] = {}  # For a refusal, what could not become a Python object.
         self.constants = AbstractValue(tuple_kind(1), ["0"])  # Holds the kinds of form "nothing" that reach Python.
         self.faulty = TypeVariable()  # The kinds that a fault tells apart by their tags.
         self.iterators: list[tuple[AbstractValue, core.Code]] = []  # The library's generators, and what makes each.

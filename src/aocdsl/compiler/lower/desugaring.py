@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import ast
-import re
 from contextlib import suppress
 from itertools import count
 from keyword import iskeyword
 from typing import Any, cast
 
-from ...language.syntax_trees import last_name
 from .namespace import HELPER
 from .source import annotated, parsed
 
@@ -29,28 +27,6 @@ def as_class(statement: ast.stmt) -> ast.stmt:
                     made.body, made.decorator_list = [*made.body, *body], statement.decorator_list
                     return made
     return statement
-
-
-def made_by_python(node: ast.ClassDef, module: str) -> ast.stmt | None:
-    """An assignment that has CPython make a named tuple or a dataclass that has only fields and literal defaults."""
-    fields = [each for each in node.body if isinstance(each, ast.AnnAssign)]
-    others = node.body[bool(ast.get_docstring(node)) :]
-    if fields != others or re.search("ClassVar|InitVar|KW_ONLY", ast.unparse(node)) or node.keywords:
-        return None
-    with suppress(ValueError):
-        match [last_name(each).removeprefix(HELPER) for each in node.bases], node.decorator_list:
-            case ["NamedTuple"], []:
-                options = None
-            case [], [decorator] if last_name(getattr(decorator, "func", decorator)) == "dataclass":
-                options = tuple((each.arg, ast.literal_eval(each.value)) for each in getattr(decorator, "keywords", ()))
-            case _:
-                return None
-        names = tuple(last_name(each.target) for each in fields)
-        defaults = tuple(ast.literal_eval(each.value) for each in fields if each.value)
-        return parsed(
-            f"{node.name} = {HELPER}_class_of_fields{module, title_of(node), names, defaults, options}", node
-        )[0]
-    return None
 
 
 def title_of(node: ast.AST) -> str:

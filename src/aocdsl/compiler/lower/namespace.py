@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Protocol
 
 from ...language.module import Module
@@ -14,14 +15,22 @@ from ..typed.types import Kind
 from . import core
 
 HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
-CLASS_IN_PYTHON = "class in Python"  # With a module and a span, among those objects, if its instances reach Python.
 CLOSING = "closing"  # Among a registry's objects if some generator must be closed when it is dropped.
 ENDING_EARLY = "ending early"  # Among them if the run may end before its state is made, and then be asked for results.
 CHAINING = "chaining"  # Among them if some code asks which exception is being handled, or which one led to another.
 Meaning = core.Const | Variable
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class SharedVariable(Variable):
+    """A global that the code which CPython runs has too. Each value that it is given is also put in a namespace."""
+
+    namespace: Variable
+    is_pythons: bool  # Whether that code may assign it, so that its value is only there.
+
+
 class ModuleRegistry(Protocol):
+    main_namespace: Variable  # The globals of the language's own file, for the statements that CPython runs.
     lasting: dict[Variable, Place]  # The data of plugins.
     starters: list[core.Code]  # What makes the constants of the library and of plugins.
     is_trusted: bool  # Whether all of its files are.

@@ -16,8 +16,9 @@ from ..lower import core
 from ..lower.imports import OnlyInPython
 from ..lower.namespace import Meaning, Namespace
 from ..lower.scope import Scope, Unsupported
-from ..typed.nodes import Variable
+from ..typed.nodes import Variable, run_variable
 from .data import file_of, globals_of
+from .interpreted import interpreted_in
 from .library import LibraryModule, module_names
 from .plugins import PluginModule
 from .scripts import ScriptModule
@@ -39,7 +40,8 @@ class Modules:
         self._uncompiled: dict[str, Variable] = {}
         self._scripts: dict[str, ScriptModule] = {}
         asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]
-        self.main = ScriptModule(spec.module, self, self._beside, spec.params, asked)
+        self.interpreted, self.main_namespace = interpreted_in(spec, objects), run_variable("the namespace")
+        self.main = ScriptModule(self.interpreted[""], self, self._beside, spec.params, asked)
 
     @property
     def scripts(self) -> list[ScriptModule]:
@@ -85,7 +87,6 @@ class Modules:
         if level or self.spec.modules[key].is_package or ("." in name and not is_lender):
             raise Unsupported("a package beside the file is not compiled")
         if key not in self._scripts:
-            written = self.spec.modules[key]
-            is_main = written is self.spec.module
-            self._scripts[key] = self.main if is_main else ScriptModule(written, self, self._beside)
+            is_main = self.spec.modules[key] is self.spec.module
+            self._scripts[key] = self.main if is_main else ScriptModule(self.interpreted[key], self, self._beside)
         return self._scripts[key]

@@ -20,14 +20,15 @@ from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
 from ..lower.classes import class_of
 from ..lower.constants import constant
-from ..lower.desugaring import as_class, made_by_python
+from ..lower.desugaring import as_class
 from ..lower.functions import closure
 from ..lower.imports import OnlyInPython, imported
-from ..lower.namespace import CLASS_IN_PYTHON, ENDING_EARLY, HELPER, Meaning, ModuleRegistry, Namespace, span
+from ..lower.namespace import ENDING_EARLY, HELPER, Meaning, ModuleRegistry, Namespace, SharedVariable, span
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
 from ..typed.types import BOOL, UNSET
 from .annotations import first_failing
+from .interpreted import CALLED_BACK, Interpreted
 from .starters import procedure
 
 
@@ -37,17 +38,20 @@ class ScriptModule(Namespace):
 
     def __init__(
         self,
-        written: language.Module,
+        interpreted: Interpreted,
         registry: ModuleRegistry,
         beside: Callable[[language.Module, str, int], Namespace | None],
         params: Collection[str] | None = None,
         queries: Collection[ast.expr] = (),
     ) -> None:
         """`params` are given for the language's own file, whose names no other module can reach."""
+        written = interpreted.module
         super().__init__(written.name, registry)
-        self.title = written.title
+        self.title, self._interpreted = written.title, interpreted
+        self._namespace = run_variable(f"the namespace of {self.name}") if interpreted.key else registry.main_namespace
         self.written, self._beside, self._params, self._queries = written, beside, params, queries
-        self.statements = [self._expanded(self._class_or(node)) for node in written.statements]
+        self.statements = [self._expanded(as_class(node)) for node in written.statements]
+        self._in_python = {self.statements[index]: index for index in interpreted.statements}
         if "__file__" in written.mentions:  # The run asks for it, since a built language moves when it is installed.
             asking = f"__file__ = {HELPER}_host_list('', 'path', {portable(self.name)!r})[0]"
             self.statements[:0] = ast.parse(asking).body
@@ -60,13 +64,6 @@ class ScriptModule(Namespace):
         self._recursive = set(map(span, written.recursive))  # By place, since a class's body is copied.
         self._names = {*self._binders, *self._reassigned}
         self._resolving: set[str] = set()
-
-    def _class_or(self, statement: ast.stmt) -> ast.stmt:
-        """A class whose instances have been found to reach Python is made there, if it has no code."""
-        node = as_class(statement)
-        if isinstance(node, ast.ClassDef) and (CLASS_IN_PYTHON, self.name, span(node)) in self.registry.objects:
-            return made_by_python(node, self.title) or node
-        return node
 
     def place(self, node: ast.AST) -> Place:
         return self.written.reader.place(node)
@@ -108,13 +105,17 @@ class ScriptModule(Namespace):
     def resolve(self, name: str) -> Meaning | None:
         if name not in self._names or name in self._resolving:
             return None
-        if self._counts[name] == 1 and name not in self._reassigned:
+        is_shared = name in self._interpreted.shared
+        if self._counts[name] == 1 and name not in self._reassigned and not is_shared:
             self._resolving.add(name)
             with suppress(Unsupported):  # Its statement is then unsupported.
                 if known := self._constant(name, self._binders[name]):
                     return known
         is_sure = self._params is not None and name in self._set_in_time and ENDING_EARLY not in self.registry.objects
-        return run_variable(name) if is_sure else run_variable(name, UNSET)
+        variable = run_variable(name) if is_sure else run_variable(name, UNSET)
+        if not is_shared:
+            return variable
+        return SharedVariable(**vars(variable), namespace=self._namespace, is_pythons=name in self._interpreted.owned)
 
     def own(self, name: str) -> Meaning | None:
         return None if name in self._resolving and name not in self._meanings else super().own(name)
@@ -220,14 +221,53 @@ class ScriptModule(Namespace):
         if self._params is not None and not self.closes_generators and "eval" not in self.written.mentions:
             closures = lasting_closures(scope, self.statements)
             shared = {name for each in closures for name in captured_by(each)} | self._reassigned
-            shared |= self._read_past_locals
+            shared |= self._read_past_locals | self._interpreted.shared
             shared |= mentioned([*self.written.running, *self._queries])
             shared |= mentioned(node for node in own_nodes(self.statements) if isinstance(node, ast.ClassDef))
             private = (name for name in self._binders.keys() - shared if not isinstance(self.own(name), core.Const))
             scope.declare(private, (), ast.Pass())
         if part := first_failing(self.statements, self._is_given):
             return [core.Do(scope.unsupported(part, "Python evaluates this annotation, which may fail: quote it"))]
-        return [*scope.block(self.statements), *scope.close_dropped(ast.Pass())]
+        steps = (step for node in self.statements for step in self._lowered(scope, node))
+        return [*steps, *scope.close_dropped(ast.Pass())]
+
+    def _lowered(self, scope: Scope, node: ast.stmt) -> list[core.Stmt]:
+        """For a statement that CPython runs, native code then takes the values of the names that it has bound."""
+        if (index := self._in_python.get(node)) is None:
+            return scope.block([node])
+        interpreted, main = self._interpreted, scope.reading(self.registry.main_namespace, node)
+        running = core.Do(scope.helper("_interpret", node, main, core.Const(interpreted.key), core.Const(index)))
+        if index in interpreted.twins:
+            return [*scope.block([node]), running]
+        steps: list[core.Stmt] = [running]
+        for name in sorted(bound_names([node]) - interpreted.owned - {"*"}):
+            value = scope.helper("_global_of", node, scope.reading(self._namespace, node), core.Const(name))
+            is_code = isinstance(node, ast.ClassDef | ast.Import)
+            steps += scope.store(name, scope.helper("_as_python", node, value) if is_code else value, node)
+        return steps
+
+    def refused_classes(self) -> list[Place]:
+        """Those of a top level that has been lowered. Inference would stop at the first."""
+        classes = (node for node in self.statements if isinstance(node, ast.ClassDef))
+        return [self.place(node) for node in classes if node not in self.classes]
+
+    def opening(self) -> list[core.Stmt]:
+        """What makes the module's namespace in Python, if it needs one."""
+        interpreted, scope, at = self._interpreted, Scope(self), ast.Pass()
+        main = scope.reading(self.registry.main_namespace, at)
+        if not (interpreted.needed if interpreted.key else interpreted.is_used):
+            return []
+        key = core.Const(interpreted.key)
+        made = scope.helper("_namespace_of", at, main, key) if interpreted.key else scope.helper("_main_namespace", at)
+        steps = [scope.set_global(self._namespace, made, at)]
+        named = interpreted.built_ins | ({"emit"} if "print" in interpreted.built_ins else set())
+        for name in (each for each in CALLED_BACK if each in named):
+            function = scope.built_in(name.replace("@", "_read_"), at)
+            given = scope.reading(self._namespace, at), core.Const(name), function
+            steps.append(core.Do(scope.helper("_call_back", at, *given)))
+        if any(isinstance(node, ast.With) or getattr(node, "finalbody", None) for node in interpreted.nodes):
+            steps.append(core.Do(scope.op("catches", at, scope.built_in("_Unwinding", at))))
+        return steps
 
     def _is_given(self, name: str) -> bool:
         """Whether a name may have a value that no statement of the top level gave it."""
@@ -239,7 +279,7 @@ class ScriptModule(Namespace):
     def _starter(self) -> core.Code:
         has_started, scope, at = run_variable(f"{self.name} has started", BOOL), Scope(self), ast.Pass()
         test, mark = scope.reading(has_started, at), scope.set_global(has_started, core.Const(True), at)
-        return procedure(self.name, lambda: [core.If(test, [], [mark, *self.top_level()])])
+        return procedure(self.name, lambda: [core.If(test, [], [mark, *self.opening(), *self.top_level()])])
 
     def start(self) -> list[core.Stmt]:
         return [core.Do(core.Call(core.Const(self._starter.kind), []))]

@@ -1,8 +1,10 @@
 #include "callbacks.h"
 #include "conversion.h"
 #include "errors.h"
+#include "trace.h"
 
 enum { FEWEST_TO_SWEEP = 64, FAST_CALL = 0x80 /* METH_FASTCALL */ };
+enum { CALLED_BACK = 1 }; /* Among the lines of a trace, where Python's own belong. */
 
 /* It lasts until both Python and the machine are done with it, in either order. Both sides hold the GIL for that. */
 typedef struct Callback {
@@ -31,6 +33,18 @@ ROUTINE void sweep_callbacks(Machine *m) {
     python->next_sweep = 2 * python->callback_count + FEWEST_TO_SWEEP;
 }
 
+/* Where the caller may be the language's own code, its depth counts, and its lines show in a traceback. */
+OUTLINE void run_callback(Machine *m, Header *target) {
+    check_stack(m);
+    if (!m->depth_left) return (void)target->type->call(m, &(Word){(uintptr_t)target}, NULL);
+    Int used = m->depth_lent - int_from_python(m, *m->depth_left), lines = m->trace.lines, height = m->trace.callers;
+    m->depth += used, m->depth_lent -= used;
+    stack_lines(m), m->trace.lines = CALLED_BACK;
+    target->type->call(m, &(Word){(uintptr_t)target}, NULL);
+    m->trace.lines = lines, m->trace.callers = height;
+    m->depth -= used, m->depth_lent += used;
+}
+
 ROUTINE PyObject *call_back(PyObject *capsule, PyObject *const *arguments, UNUSED Int count) {
     Callback *callback = capsule_pointer(capsule, NULL);
     Machine *m = callback->m;
@@ -45,9 +59,10 @@ ROUTINE PyObject *call_back(PyObject *capsule, PyObject *const *arguments, UNUSE
     m->exit = &exit, python->arguments = arguments;
     Guard *guard = m->guard;
     m->guard = NULL;
+    Int height = m->trace.callers;
     int status = setjmp(exit);
-    if (!status) check_stack(m), callback->target->type->call(m, &(Word){(uintptr_t)callback->target}, NULL);
-    m->exit = outer, m->guard = guard;
+    if (!status) run_callback(m, callback->target);
+    m->exit = outer, m->guard = guard, m->callback_height = height;
     hold_gil(m);
     if (status) return python->stop = status, PY.PyErr_SetObject(m->stop_type, NULL), NULL;
     if (!python->result) PY.PyErr_SetObject(python_class(m, python->carrier), python->carrier);

@@ -66,6 +66,8 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
         OFFSET(Machine, is_profiling),
         OFFSET(Machine, depth_limit), OFFSET(Machine, trace.lines), OFFSET(Machine, trace.callers),
         OFFSET(Machine, trace.frames), OFFSET(Machine, callers.bytes), OFFSET(Machine, is_own_message),
+        OFFSET(Machine, depth), OFFSET(Machine, depth_left), OFFSET(Machine, depth_lent),
+        OFFSET(Machine, callback_height), OFFSET(Machine, run.reruns),
         OFFSET(Machine, python_host), OFFSET(Machine, has_effects), OFFSET(Machine, is_watched),
         OFFSET(Machine, run.is_quiet), OFFSET(Machine, run.lines_read), CONSTANT(REQUEST_BEGIN), CONSTANT(URGENT), {0},
     };

@@ -120,6 +120,8 @@ typedef struct Machine {
     void *python_host; /* The same as a Python object, for a language that uses those. See hosting.h. */
     struct PyObject *const *params;
     struct PyObject *find_function, *call_function, *stop_type; /* See native/bridge.py. */
+    struct PyObject **depth_left; /* If CPython runs some statements, their count. See vm/interpreted.py. */
+    Int depth_lent, callback_height;
     Int is_first_pass;
     Int has_effects, is_watched;       /* The second has the host told when Python is next needed. */
     const void *cells, *spilled_words; /* The tree, once it is whole, for native/profiler.py. */

@@ -168,6 +168,7 @@ COLD PyObject *fetched_error(Machine *m) {
     PyObject *error = fetched_exception(m);
     int is_ordinary = PY.PyErr_GivenExceptionMatches(error, *PY.PyExc_Exception) &&
                       !PY.PyErr_GivenExceptionMatches(error, *PY.PyExc_MemoryError);
+    if (m->depth_left && (m->python->stop || error == m->python->carrier)) ask_about(m, "passed", error);
     if (m->python->stop || (!is_ordinary && error != m->python->carrier && ask_about(m, "stops", error) == PY.yes)) {
         PY.Py_DecRef(error), require_no_stop(m);
         leave(m, STOPPED, "", 0);
@@ -287,6 +288,7 @@ OUTLINE PyObject *call_method(Machine *m, Str name, PyObject **arguments, size_t
 INLINE void before_python(Machine *m) {
     if (UNLIKELY(m->unwritten.size) && m->has_effects) flush(m); /* It may start a process that prints. */
     hold_gil(m);
+    if (UNLIKELY(m->depth + m->depth_lent > m->depth_limit) && m->depth_left) ask_about(m, "shallow", PY.none);
 }
 
 INLINE Value outcome(Machine *m, PyObject *result) {

@@ -85,7 +85,7 @@ def walk(
 class ObjectGraph:
     def __init__(
         self,
-        are_built_ins: Callable[[object], bool] = lambda names: False,
+        are_built_ins: Callable[[object], bool] = lambda names: type(names) is dict and "@meter" in names,
         are_plugins_plain: Callable[[], bool] = lambda: True,
         machinery: tuple[type, ...] = (),
         is_library_plain: bool = False,

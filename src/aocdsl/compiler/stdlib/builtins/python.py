@@ -205,19 +205,31 @@ def _python_leave_with(python):
 
 
 def _python_exit_with(python, error):
-    return _is_true(_python("leave", python, _python("halting") if isinstance(error, _Halt) else error))
+    return _is_true(_python("leave", python, _stopping(error, False) if isinstance(error, _Halt) else error))
+
+
+def _stopping(stop, is_raised):
+    return _python("stopping", str(stop) if isinstance(stop, _Failure) else None, is_raised)
 
 
 def _class_has(value, name):
     return ops.is_python(value) and _is_true(_python_copying("hasattr", _python_copying("type", value), name))
 
 
+_MISSING = _as_python(_python("object"))
+
+
+def _missing():
+    """A default for Python's `getattr`, since asking `hasattr` first would run a property twice."""
+    return _MISSING
+
+
+def _is_missing(value):
+    return value is _MISSING
+
+
 def _base_class(value):
     return ops.base_class(value)
-
-
-def _class_of_fields(module, name, fields, defaults, options):
-    return _as_python(_python("class_of_fields", module, name, fields, defaults, options))
 
 
 def _matched_parts(subject, cls, written):
@@ -266,7 +278,7 @@ def _hook_call(closure):
     try:
         _give(ops.crossed(closure()))
     except (BaseException, _Halt) as error:
-        _throw(_as_python(_python("halting") if isinstance(error, _Halt) else ops.crossed(error)), error)
+        _throw(_as_python(_stopping(error, True) if isinstance(error, _Halt) else ops.crossed(error)), error)
 
 
 def _function_in_python(function):
@@ -276,6 +288,8 @@ def _function_in_python(function):
 
 def _callable_in_python(function):
     """For what has no def of its own, such as a bound method or a Block."""
+    if isinstance(function, Block):
+        return _python("function", 0, ops.callback(lambda: function()), "Block", "")
     return _python("function", 0, ops.callback(lambda: function(*_as_python(_argument(0)))), "compiled", "*values")
 
 
