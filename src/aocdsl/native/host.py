@@ -107,10 +107,8 @@ class Host:
         members = {"__str__": lambda _: text, "__module__": "builtins" if name == base else ""}
         return wording.explain(type(name, (getattr(builtins, base),), members)())
 
-    def ask_ratio(self, value: object, largest_denominator: int | None) -> list[Any]:
-        number = self._interruptibly(lambda: standard("fractions.Fraction")(value))
-        near = number if largest_denominator is None else number.limit_denominator(largest_denominator)
-        return list(near.as_integer_ratio())
+    def ask_ratio(self, value: object) -> Any:
+        return self._interruptibly(lambda: standard("fractions.Fraction")(value)).as_integer_ratio()
 
     def ask_plugin_data(self, file: str, name: str, part: str) -> list[Any]:
         from ..compiler.modules.data import plugin_value

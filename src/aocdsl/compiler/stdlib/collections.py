@@ -386,15 +386,6 @@ class deque(_Closed):
     def __le__(self, other):
         return self._items <= other._items if isinstance(other, deque) else NotImplemented
 
-    def __mul__(self, times):
-        return type(self)(self._items * _index(times), self.maxlen) if isinstance(times, int) else NotImplemented
-
-    def __imul__(self, times):
-        items = self._items * _index(times) if isinstance(times, int) else ops.fault("a *= b", self, times)
-        self.clear()
-        self.extend(items)
-        return self
-
     def __repr__(self):
         limit = "" if self.maxlen is None else f", maxlen={self.maxlen}"
         return f"{type(self).__name__}({list(self._items)}{limit})"

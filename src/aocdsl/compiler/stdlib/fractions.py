@@ -11,7 +11,10 @@ class Fraction(_Record):
             if not (_is_rational(numerator) and _is_rational(denominator)):
                 ops.fault("real('fractions', 'Fraction')(a, b)", numerator, denominator)
             return Fraction(numerator) / denominator
-        return numerator if isinstance(numerator, Fraction) else _from_host(numerator, None)
+        if isinstance(numerator, Fraction):
+            return numerator
+        parts = _host_list(0, "ratio", numerator)
+        return _record(cls, parts[0], parts[1])
 
     def __python__(self):
         return _python_copying("fractions.Fraction", self.numerator, self.denominator)
@@ -143,9 +146,6 @@ class Fraction(_Record):
     def as_integer_ratio(self):
         return self.numerator, self.denominator
 
-    def limit_denominator(self, max_denominator: int = 1000000):
-        return _from_host(str(self), max_denominator)
-
 
 _HASH_MODULUS = 2**61 - 1
 
@@ -163,8 +163,3 @@ def _reduced(numerator, denominator):
         raise ZeroDivisionError(f"Fraction({numerator}, 0)")
     common = _gcd(numerator, denominator) * (1 if denominator > 0 else -1)
     return _record(Fraction, numerator // common, denominator // common)
-
-
-def _from_host(value, largest_denominator):
-    parts = _host_list(0, "ratio", value, largest_denominator)
-    return _record(Fraction, parts[0], parts[1])

@@ -123,10 +123,6 @@ def modf(x: float, /):
     return copysign(0.0 if isinf(x) else x - _trunc(x), x), _trunc(x)
 
 
-def ldexp(x, i, /):
-    return _host(0.0, "math.ldexp", x, i)
-
-
 def fmod(x, y, /):
     return _libm_fmod(x, y) if isfinite(x) and isfinite(y) and y else _host(0.0, "math.fmod", x, y)
 
@@ -147,6 +143,8 @@ def hypot(*sides):
 def dist(p, q, /):
     if ops.is_fixed(p) and ops.is_fixed(q) and len(p) == 2 and len(q) == 2:
         return hypot(_real(p[0]) - _real(q[0]), _real(p[1]) - _real(q[1]))
+    if ops.is_fixed(p) and ops.is_fixed(q) and len(p) == 3 and len(q) == 3:
+        return hypot(_real(p[0]) - _real(q[0]), _real(p[1]) - _real(q[1]), _real(p[2]) - _real(q[2]))
     return hypot(*[_real(one) - _real(other) for one, other in zip(p, q, strict=True)])
 
 

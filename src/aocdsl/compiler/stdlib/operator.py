@@ -27,14 +27,6 @@ def index(a, /):
     return _index(a)
 
 
-def concat(a, b, /):
-    return a + b if isinstance(a, str | list | tuple | _Bytes) else ops.fault("real('operator', 'concat')(a, b)", a, b)
-
-
-def countOf(a, b, /):
-    return list(a).count(b)
-
-
 def setitem(a, b, c, /):
     a[b] = c
 

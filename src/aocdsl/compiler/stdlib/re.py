@@ -18,10 +18,6 @@ class Match(_Front, _Record):
     def groups(self, default=None):
         return tuple(_text_or(each, default) for each in _as_python(_python(".groups", self._real)))
 
-    def groupdict(self, default=None):
-        names = _as_python(_python(".groupdict", self._real))
-        return {_str_of(name): _text_or(names[name], default) for name in names}
-
     def start(self, *group):
         return _int_of(_python_copying(".start", self._real, *group))
 
@@ -70,19 +66,13 @@ class Pattern(_Front, _Record):
     def sub(self, repl, string, count=0):
         if ops.is_python(repl) or not callable(repl):
             return _str_of(_python_copying(".sub", self._real, _subject(repl), _subject(string), count))
-        return self.subn(repl, string, count)[0]
-
-    def subn(self, repl, string, count=0):
-        if ops.is_python(repl) or not callable(repl):
-            pair = _as_python(_python_copying(".subn", self._real, _subject(repl), _subject(string), count))
-            return _str_of(pair[0]), _int_of(pair[1])
         scanner, text = _as_python(_python_copying(".scanner", self._real, _subject(string))), _str_of(_subject(string))
         result, done, made = "", 0, 0
         while not (count and made >= count) and (each := _match(_python(".search", scanner))):
             result += text[done : each.start()]
             result += _piece(repl(each))
             done, made = each.end(), made + 1
-        return result + text[done:], made
+        return result + text[done:]
 
 
 def _text_or(value, default):
@@ -144,10 +134,6 @@ def split(pattern, string, maxsplit=0, flags=0):
 
 def sub(pattern, repl, string, count=0, flags=0):
     return compile(pattern, flags).sub(repl, string, count)
-
-
-def subn(pattern, repl, string, count=0, flags=0):
-    return compile(pattern, flags).subn(repl, string, count)
 
 
 def escape(pattern):

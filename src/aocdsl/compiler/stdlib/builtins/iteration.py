@@ -74,21 +74,6 @@ class range(_Record):
     def __repr__(self):
         return f"range({self.start}, {self.stop}{'' if self.step == 1 else f', {self.step}'})"
 
-    def index(self, value, /):
-        if not isinstance(value, int):
-            for position, item in enumerate(self):
-                if item == value:
-                    return position
-            raise ValueError("sequence.index(x): x not in sequence")
-        if value not in self:
-            raise ValueError(
-                f"{value!r} is not in range" if ops.python_version() < 314 else "range.index(x): x not in range"
-            )
-        return (_index(value) - self.start) // self.step
-
-    def count(self, value, /):
-        return int(value in self)
-
 
 def _clamped(bound, length, lowest, highest):
     return max(lowest, min(bound + length if bound < 0 else +bound, highest))

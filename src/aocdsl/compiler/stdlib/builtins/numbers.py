@@ -89,9 +89,6 @@ class float:
         numerator, denominator = _host_list(0, "float.as_integer_ratio", self)
         return numerator, denominator
 
-    def hex(self):
-        return _host("", "float.hex", self)
-
     def is_integer(self):
         return abs(self) < 1e400 and self % 1 == 0
 

@@ -201,10 +201,6 @@ class slice(_Record):
     def __python__(self):
         return _python("slice", self.start, self.stop, self.step)
 
-    def indices(self, length: int, /):
-        chosen = range(length)[self.start : self.stop : self.step]
-        return (chosen.start, chosen.stop, chosen.step) if length >= 0 else ops.fault("slice(0).indices(-1)")
-
     def __eq__(self, other):
         if not isinstance(other, slice):
             return NotImplemented
