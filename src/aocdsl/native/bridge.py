@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 NUMERIC = {"add": "Add", "sub": "Subtract", "mul": "Multiply", "truediv": "TrueDivide", "floordiv": "FloorDivide"}
 NUMERIC |= {"mod": "Remainder", "xor": "Xor", "lshift": "Lshift", "rshift": "Rshift"}
-GIVES_STATUS, GIVES_TRUTH, GIVES_SIZE, MOST_DETAILS = 6, 7, 8, 16  # As in runtime/python.h.
+GIVES_STATUS, GIVES_TRUTH, GIVES_SIZE, GIVES_OBJECT, MOST_DETAILS = 6, 7, 8, 9, 16  # As in runtime/python.h.
 # The functions that the C API has too, which saves a call. The number is its third argument, or says what it gives.
 OPERATORS = {
     **{name: (f"PyNumber_{word}", 0) for name, word in NUMERIC.items()},
@@ -35,6 +35,7 @@ OPERATORS = {
     **{"getitem": ("PyObject_GetItem", 0), "attribute": ("PyObject_GetAttr", 0)},
     **{"setitem": ("PyObject_SetItem", GIVES_STATUS), "setattr": ("PyObject_SetAttr", GIVES_STATUS)},
     **{"contains": ("PySequence_Contains", GIVES_TRUTH), "len": ("PyObject_Size", GIVES_SIZE)},
+    **{"and_": ("PyNumber_And", 0), "or_": ("PyNumber_Or", 0), "slice": ("PySlice_New", GIVES_OBJECT)},
 }
 GETATTRO_SLOT = 58
 IMMUTABLE_CLASS = 1 << 8  # Among its `__flags__`.
@@ -126,6 +127,13 @@ class Bridge:
         from functools import lru_cache
 
         return lru_cache(REMEMBERED_PATTERNS, typed=True)(re.compile)
+
+    @property
+    def json_prefix(self) -> Callable[[str], tuple[Any, int]]:
+        """Gives the value with which a text begins, and where that ends."""
+        import json
+
+        return json.JSONDecoder().raw_decode
 
     # Syntax
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from typing import Any
+from typing import Any, NoReturn
 
 Resume = Callable[[Any, BaseException | None], tuple[bool, Any]]
 
@@ -15,6 +15,11 @@ class CompiledGenerator(Generator[Any, Any, Any]):
         """`resume` sends a value or throws an error. It gives whether the generator yields, and the item or result."""
         self._resume = resume
 
+    def __next__(self) -> Any:
+        """As `send(None)`, with two calls fewer for each item."""
+        has_yielded, value = self._resume(None, None)
+        return value if has_yielded else _stop(value)
+
     def send(self, value: Any) -> Any:
         return self._item(value, None)
 
@@ -25,6 +30,8 @@ class CompiledGenerator(Generator[Any, Any, Any]):
 
     def _item(self, sent: Any, error: BaseException | None) -> Any:
         has_yielded, value = self._resume(sent, error)
-        if has_yielded:
-            return value
-        raise StopIteration if value is None else StopIteration(value)
+        return value if has_yielded else _stop(value)
+
+
+def _stop(result: Any) -> NoReturn:
+    raise StopIteration if result is None else StopIteration(result)

@@ -1,8 +1,12 @@
 """Values that go to Python again and again, of which the runtime keeps copies."""
 
 import json
+import math
+import operator
+import re
 import statistics
 import struct
+from collections import deque
 
 numbers, halves = [], []
 for n in range(60):
@@ -14,8 +18,10 @@ for n in range(60):
 print(json.dumps([1] * 20), json.dumps([1.0] * 20), json.dumps([0.0] * 20), json.dumps([-0.0] * 20))
 
 for fill in range(40):
-    data = bytes([fill]) * 300
-    print([struct.unpack_from(">H", data, at)[0] for at in (0, 298)])
+    text = chr(65 + fill) * 2000
+    data = text.encode()
+    print([(struct.unpack_from(">H", data, at)[0], json.dumps(text)[at]) for at in (1, 1998)])
+    print(json.dumps({"b": 1, "a": fill}, indent=1), json.dumps({"b": 1, "a": fill}, sort_keys=True))
 
 words = [f"{n}{'é' * (n % 3)}" * (n % 40) for n in range(5000)]
 print(all(json.loads(json.dumps(word)) == word for _ in range(3) for word in words))
@@ -35,3 +41,36 @@ for text in (
     print(sorted(json.loads(text)), sorted(json.loads(text), reverse=True))
 print(sorted(json.loads("[[1, 2], [0, 5], [1, 0]]"), key=lambda pair: pair[0], reverse=True))
 print(sum(json.loads("[true, 2305843009213693950, true, true, false]")))
+
+for template in (
+    "{a} {b_2:>4}{é}",
+    "{a:.1f}|{b_2}",
+    "{a.real}",
+    "{c}",
+    "{0}",
+    "{}",
+    "{a!r}",
+    "{{a}}",
+    "{a",
+    "a}",
+    "{1a}",
+):
+    try:
+        print(template.format(a=1.5, b_2="x", é=3), end=" ")
+        print(template.format_map({"a": 2, "b_2": 3, "é": 4}))
+    except (LookupError, ValueError) as error:
+        print(repr(error))
+for template in ("{1}{0:>3}", "{}{}{}", "{0}{}", "{:3}{a}", "{10}", "{-1}", "{ }", "{0:}"):
+    try:
+        print(template.format(1, "b"), template.format(1, "b", a=2))
+    except (LookupError, ValueError) as error:
+        print(repr(error))
+
+# The library leaves these to Python.
+ring = deque([1, 2], 5)
+alias = ring
+ring *= 3
+print(alias, ring * 0, ring < deque([3]), sorted([deque([2]), deque([1, 5])]), max(deque([1]), deque([0])))
+print(range(2, 20, 3).index(8), range(5).count(2.0), slice(None, None, -1).indices(4), (2.5).hex(), "Ab Cd".istitle())
+print(math.ldexp(1.5, 3), operator.concat([1], [2]), operator.countOf("banana", "a"))
+print(re.subn(r"\d", lambda digit: digit[0] * 2, "a1b2"), re.compile("a").subn("b", "aa", 1))

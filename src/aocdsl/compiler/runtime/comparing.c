@@ -174,6 +174,8 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
 }
 
 ROUTINE int same_by_value(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
+    if (is_wrapper(type, a) && is_wrapper(other, b))
+        return poll_stop(m), objects_compare(m, object_at(type, a), object_at(other, b), PYTHON_EQ);
     if (type == other && type->traits & IS_COMPLEX) return same_float(a, b) && same_float(a + 1, b + 1);
     if (type == other && type->traits & IS_FLAT) {
         const Type *part;

@@ -449,6 +449,15 @@ ROUTINE PyObject *operand_to_python(Machine *m, Seen value) {
     return to_python(m, value);
 }
 
+ROUTINE PyObject *names_to_python(Machine *m, const Type *type, const Word *names) {
+    PyObject *last = m->python->last_names;
+    int is_kept = last && PY.PyTuple_Size(last) == type->count;
+    for (int i = 0; is_kept && i < type->count; i++)
+        is_kept = slot_for(m, names[i])->text == names[i] && slot_for(m, names[i])->string == tuple_items(m, last)[i];
+    if (!is_kept) m->python->last_names = to_python(m, (Seen){type, names}), PY.Py_DecRef(last);
+    return shared(m, m->python->last_names);
+}
+
 /* Only tuples can be nested deeply enough to need more stack than any thread has. */
 ROUTINE Walk begin_export(Machine *m, enum Purpose purpose, PyObject *rebuilder, Int stack_bytes) {
     uintptr_t floor = (uintptr_t)__builtin_frame_address(0) - (stack_bytes ? stack_bytes : LEAST_STACK_BYTES);
@@ -484,8 +493,8 @@ ROUTINE PyObject *given_values(Machine *m, const Byte *given, Int size, enum Pur
 }
 
 ROUTINE void forget_conversions(Machine *m) {
-    PY.Py_DecRef(m->python->compared), PY.Py_DecRef(m->python->last_list);
-    m->python->compared = m->python->last_list = NULL;
+    PY.Py_DecRef(m->python->compared), PY.Py_DecRef(m->python->last_list), PY.Py_DecRef(m->python->last_names);
+    m->python->compared = m->python->last_list = m->python->last_names = NULL;
     forget_strings(m), forget_constants(m);
 }
 

@@ -21,6 +21,7 @@ ROUTINE PyObject *exported(Machine *m, Seen value, enum Purpose purpose, PyObjec
 /* An operand. Inference has made sure that a container which is copied here is neither kept nor changed there. */
 OUTLINE PyObject *to_python(Machine *m, Seen value);
 ROUTINE PyObject *operand_to_python(Machine *m, Seen value); /* The same for a call, whose lists need not be new. */
+ROUTINE PyObject *names_to_python(Machine *m, const Type *type, const Word *names); /* A call's keywords. */
 
 /* Whether a list holds only scalars and Python objects, which need no walk. */
 ROUTINE int is_flat(const Type *type, const List *list);

@@ -72,8 +72,10 @@ INLINE Value unpacked(Machine *m, PyObject *object) {
     PyObject *cls = python_class(m, object);
     Value value;
     if (cls == PY.int_type) value = (Value){TAG_INT, int_from_python(m, object)};
-    else if (cls == PY.str_type && is_short_ascii(m, object)) value = (Value){TAG_STR, short_ascii(m, object)};
-    else if (cls == PY.str_type && PY.PyUnicode_GetLength(object) <= LONGEST_UNPACKED)
+    else if (cls == PY.str_type && is_plain_ascii(m, object) && size_word(object) <= 7)
+        value = (Value){TAG_STR, from_ascii(m, object)};
+    else if (cls == PY.str_type &&
+             (PY.ascii_offset ? size_word(object) : PY.PyUnicode_GetLength(object)) <= LONGEST_UNPACKED)
         value = (Value){TAG_STR, string_from_python(m, object)};
     else if (cls == PY.float_type) value = (Value){TAG_FLOAT, float_word_of(m, object)};
     else if (object == PY.none) value = (Value){TAG_NONE, TAG_NONE};
@@ -258,6 +260,8 @@ COLD void remember_method(Machine *m, Str name, PyObject *owner) {
 INLINE PyObject *call_in_api(Machine *m, const KnownFunction *known, PyObject **a) {
     if (known->detail < GIVES_STATUS)
         return ((PyObject * (*)(PyObject *, PyObject *, int)) known->in_api)(a[0], a[1], known->detail);
+    if (known->detail == GIVES_OBJECT)
+        return ((PyObject * (*)(PyObject *, PyObject *, PyObject *)) known->in_api)(a[0], a[1], a[2]);
     if (known->detail == GIVES_SIZE) {
         Int size = ((Int(*)(PyObject *))known->in_api)(a[0]);
         return size < 0 ? NULL : int_to_python(m, int_from_signed(m, size));
@@ -321,7 +325,7 @@ ROUTINE Value python_call_any(Machine *m, Str name, const Value *values, Int cou
     before_python(m);
     for (Int i = 0; i < count; i++) room[i + 1] = operand(m, values[i]);
     if (!keywords_type) return call_with(m, name, room + 1, count, NULL, count);
-    PyObject *names = to_python(m, (Seen){keywords_type, keywords});
+    PyObject *names = names_to_python(m, keywords_type, keywords);
     return call_with(m, name, room + 1, count, names, count - keywords_type->count);
 }
 
@@ -476,13 +480,22 @@ OUTLINE Str wrapper_text(Machine *m, Seen value) {
 
 /* Inside containers */
 
-ROUTINE int python_compare(Machine *m, Seen a, Seen b, enum Comparison comparison) {
-    hold_gil(m);
-    PyObject *left = object_for(m, a), *right = object_for(m, b);
+/* It takes the references over. */
+INLINE int compared(Machine *m, PyObject *left, PyObject *right, enum Comparison comparison) {
     int holds = PY.PyObject_RichCompareBool(left, right, comparison);
     let_go(m, left), let_go(m, right);
     if (holds < 0) fail_from_python(m);
     return holds;
+}
+
+ROUTINE int objects_compare(Machine *m, PyObject *a, PyObject *b, enum Comparison comparison) {
+    return hold_gil(m), compared(m, shared(m, a), shared(m, b), comparison);
+}
+
+ROUTINE int python_compare(Machine *m, Seen a, Seen b, enum Comparison comparison) {
+    hold_gil(m);
+    PyObject *left = object_for(m, a);
+    return compared(m, left, object_for(m, b), comparison);
 }
 
 ROUTINE int python_identical(Machine *m, Seen a, Seen b) {

@@ -124,7 +124,7 @@ typedef struct {
     PyObject **ints;
 } PythonApi;
 
-enum { KNOWN_STRING_BITS = 11, KNOWN_BYTES = 16, KNOWN_FUNCTION_BITS = 9, KNOWN_ANSWER_BITS = 10 };
+enum { KNOWN_STRING_BITS = 11, ARRIVAL_BITS = 4, LONG_STRINGS = 8, KNOWN_FUNCTION_BITS = 9, KNOWN_ANSWER_BITS = 10 };
 enum { STEPS_WITH_GIL = 1000, TAKINGS_IN_STEADY_USE = 16 };
 enum { GIL_IS_CALLERS = -1 };    /* For `gil_steps`: the GIL is held throughout, and is not the run's to drop. */
 enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
@@ -164,8 +164,8 @@ enum Shortcut {
     BY_NONE
 };
 
-/* What a function of the C API returns, if that is no object. A lower number is its third argument. */
-enum { GIVES_STATUS = BY_GE + 1, GIVES_TRUTH, GIVES_SIZE, MOST_DETAILS = 16 };
+/* What a function of the C API returns. A lower number is the third argument of one that gives an object. */
+enum { GIVES_STATUS = BY_GE + 1, GIVES_TRUTH, GIVES_SIZE, GIVES_OBJECT, MOST_DETAILS = 16 };
 
 /* A function of the bridge, or the name of a method, that has been called. */
 typedef struct {
@@ -180,12 +180,12 @@ typedef struct {
 typedef struct Python {
     PythonApi api;
     int gil_state, has_ended, has_wrappers;
-    Int takings;          /* Of the GIL, since the latest tick. */
-    unsigned long thread; /* The one that runs the machine, while it holds the GIL. */
-    PyObject *compared;   /* A list of the objects in a state that `repeat` is looking at. */
-    PyObject *last_list;  /* See `list_to_read`. */
+    Int takings;                      /* Of the GIL, since the latest tick. */
+    unsigned long thread;             /* The one that runs the machine, while it holds the GIL. */
+    PyObject *compared;               /* A list of the objects in a state that `repeat` is looking at. */
+    PyObject *last_list, *last_names; /* See conversion.c. */
     Int strings_met;
-    KnownString strings[(1 << KNOWN_STRING_BITS) + KNOWN_BYTES];
+    KnownString strings[1 << KNOWN_STRING_BITS], arrivals[1 << ARRIVAL_BITS], long_strings[LONG_STRINGS];
     KnownFunction functions[1 << KNOWN_FUNCTION_BITS];
     Int function_count;
     struct {
@@ -279,6 +279,11 @@ INLINE PyObject **items_in(Machine *m, PyObject *list) { return *(PyObject ***)(
 INLINE PyObject **tuple_items(Machine *m, PyObject *tuple) { return (PyObject **)((Byte *)tuple + PY.tuple_offset); }
 INLINE PyObject *object_in(Seen value) { return ((Wrapper *)POINTER(*value.at))->object; }
 
+INLINE int is_wrapper(const Type *type, const Word *at) {
+    return type->form == TAGGED ? *at == TAG_PYTHON : type->traits & IS_PYTHON;
+}
+INLINE PyObject *object_at(const Type *type, const Word *at) { return object_in((Seen){type, at + type->words - 1}); }
+
 INLINE PyObject *required(Machine *m, PyObject *object) {
     if (UNLIKELY(!object)) fail_from_python(m);
     return object;
@@ -357,6 +362,7 @@ INLINE Str python_text(Machine *m, const Type *type, const Word *value) {
 /* For the runtime's containers, where at least one of the values is a Python object. */
 enum Comparison { PYTHON_LT, PYTHON_LE, PYTHON_EQ, PYTHON_NE, PYTHON_GT, PYTHON_GE };
 ROUTINE int python_compare(Machine *m, Seen a, Seen b, enum Comparison comparison);
+ROUTINE int objects_compare(Machine *m, PyObject *a, PyObject *b, enum Comparison comparison); /* Where both are. */
 ROUTINE int python_identical(Machine *m, Seen a, Seen b);
 ROUTINE Int wrapper_hash(Machine *m, Seen value);
 ROUTINE Str wrapper_repr(Machine *m, Seen value);

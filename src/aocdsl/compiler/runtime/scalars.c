@@ -11,11 +11,47 @@ ROUTINE PyObject *decoded(Machine *m, Str text) {
 ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
     KnownString old = *slot;
     str_retain(text), *slot = (KnownString){.text = text, .string = string}, m->python->strings_met++;
-    str_release(m, old.text), PY.Py_DecRef(old.string);
+    if (old.text) str_release(m, old.text), let_go(m, old.string);
+}
+
+INLINE KnownString *arrival_slot(Machine *m, Str text) {
+    return m->python->arrivals + (mix(0, text) >> (64 - ARRIVAL_BITS));
+}
+
+/* A loop may read a little of the same long text at each round, as a regex or `struct.unpack_from` does. So the latest
+ * are kept apart, where short ones cannot push them out. This moves its slot, or else the oldest, to the front. */
+ROUTINE KnownString *long_slot(Machine *m, Str text, PyObject *cls) {
+    KnownString *all = m->python->long_strings;
+    int at = 0;
+    while (at < LONG_STRINGS - 1 && !(all[at].text == text && python_class(m, all[at].string) == cls)) at++;
+    for (KnownString held; at; at--) held = all[at], all[at] = all[at - 1], all[at - 1] = held;
+    return all;
+}
+
+ROUTINE PyObject *made_anew(Machine *m, Str text, PyObject *cls) {
+    if (cls == PY.str_type) return decoded(m, text);
+    return PY.PyBytes_FromStringAndSize((const char *)view(&text).bytes, str_size(text));
+}
+
+ROUTINE PyObject *long_to_python(Machine *m, Str text, PyObject *cls) {
+    KnownString *slot = long_slot(m, text, cls);
+    if (slot->text != text || python_class(m, slot->string) != cls) {
+        PyObject *made = made_anew(m, text, cls);
+        if (!made) return NULL;
+        remember_string(m, slot, text, made);
+    }
+    return shared(m, slot->string);
+}
+
+ROUTINE PyObject *bytes_to_python(Machine *m, Str raw) {
+    return (str_size(raw) < SHORTEST_LONG ? made_anew : long_to_python)(m, raw, PY.bytes_type);
 }
 
 /* A short one is quick to make, and is often never met again, so only some of those are remembered. */
 ROUTINE PyObject *string_not_at_hand(Machine *m, Str text) {
+    if (str_size(text) >= SHORTEST_LONG) return long_to_python(m, text, PY.str_type);
+    KnownString *arrival = arrival_slot(m, text);
+    if (arrival->text == text) return shared(m, arrival->string);
     KnownString *slot = slot_for(m, text), *other = m->python->strings + ((slot - m->python->strings) ^ 1);
     int is_literal = (text & 3) == 2, is_skipped = mix(0, ++m->python->strings_met) > UINT64_MAX / ONE_REMEMBERED_IN;
     if (other->text != text && is_skipped && !is_literal && str_size(text) < SHORTEST_REMEMBERED)
@@ -31,18 +67,7 @@ ROUTINE PyObject *string_not_at_hand(Machine *m, Str text) {
     return shared(m, slot->string);
 }
 
-/* A loop may read a little of the same long one at each round, as with `struct.unpack_from`. */
-ROUTINE PyObject *bytes_to_python(Machine *m, Str raw) {
-    KnownString *known = m->python->strings + (1 << KNOWN_STRING_BITS) + (mix(0, raw) >> 32) % KNOWN_BYTES;
-    if (known->text == raw) return shared(m, known->string);
-    PyObject *bytes = PY.PyBytes_FromStringAndSize((const char *)view(&raw).bytes, str_size(raw));
-    if (bytes && (!is_counted(raw) || str_size(raw) >= SHORTEST_SHARED))
-        remember_string(m, known, raw, shared(m, bytes));
-    return bytes;
-}
-
-ROUTINE Str string_from_python(Machine *m, PyObject *string) {
-    if (python_class(m, string) == PY.str_type && is_short_ascii(m, string)) return short_ascii(m, string);
+ROUTINE Str text_from_python(Machine *m, PyObject *string) {
     Int size, length = PY.PyUnicode_GetLength(string);
     if (length < 0) fail_from_python(m);
     PyObject *encoded = NULL;
@@ -55,8 +80,17 @@ ROUTINE Str string_from_python(Machine *m, PyObject *string) {
     Str text;
     memcpy(str_make(m, &text, size, length), bytes, size);
     if (encoded) PY.Py_DecRef(encoded);
-    if (size >= SHORTEST_REMEMBERED && m->python_host && python_class(m, string) == PY.str_type)
-        remember_string(m, slot_for(m, text), text, shared(m, string));
+    return text;
+}
+
+/* It often goes straight back, as a key does. */
+ROUTINE Str string_from_python(Machine *m, PyObject *string) {
+    int is_plain = python_class(m, string) == PY.str_type;
+    Str text = is_plain && is_plain_ascii(m, string) ? from_ascii(m, string) : text_from_python(m, string);
+    if (is_plain && is_counted(text) && m->python_host) {
+        KnownString *slot = str_size(text) < SHORTEST_LONG ? arrival_slot(m, text) : long_slot(m, text, PY.str_type);
+        remember_string(m, slot, text, shared(m, string));
+    }
     return text;
 }
 
@@ -79,9 +113,15 @@ COLD Int big_from_python(Machine *m, PyObject *object, int sign) {
     return PY.Py_DecRef(size), int_from_limbs(m, limbs, count, sign < 0);
 }
 
+ROUTINE void forget_each(Machine *m, KnownString *slots, int count) {
+    for (int i = 0; i < count; i++)
+        if (slots[i].text) remember_string(m, slots + i, 0, NULL);
+}
+
 ROUTINE void forget_strings(Machine *m) {
-    for (int i = 0; m->python->strings_met && i < (1 << KNOWN_STRING_BITS) + KNOWN_BYTES; i++)
-        if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
+    if (!m->python->strings_met) return;
+    forget_each(m, m->python->strings, 1 << KNOWN_STRING_BITS);
+    forget_each(m, m->python->arrivals, 1 << ARRIVAL_BITS), forget_each(m, m->python->long_strings, LONG_STRINGS);
     m->python->strings_met = 0;
 }
 

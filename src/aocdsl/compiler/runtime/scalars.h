@@ -6,13 +6,8 @@
 #include "hashing.h"
 #include "python.h"
 
-enum {
-    SHORTEST_SHARED = 200,
-    SHORTEST_REMEMBERED = 32,
-    ONE_REMEMBERED_IN = 8,
-    USES_BEFORE_INTERNING = 4,
-    KEPT_INTS = 1024
-};
+enum { SHORTEST_REMEMBERED = 32, SHORTEST_SHARED = 200, SHORTEST_LONG = 1000 }; /* Sizes of strings. */
+enum { ONE_REMEMBERED_IN = 8, USES_BEFORE_INTERNING = 4, KEPT_INTS = 1024 };
 
 /* Strings */
 
@@ -45,11 +40,9 @@ INLINE Int size_word(PyObject *object) { return ((Int *)object)[2]; }
 /* Whether a string has one byte for each character, all ASCII, at `ascii_offset`. See `probe_layouts`. */
 INLINE int has_ascii_flags(PyObject *string) { return (((Byte *)string)[32] & 0x7C) == 0x64; }
 
-INLINE int is_short_ascii(Machine *m, PyObject *string) {
-    return PY.ascii_offset && has_ascii_flags(string) && size_word(string) < SHORTEST_REMEMBERED;
-}
+INLINE int is_plain_ascii(Machine *m, PyObject *string) { return PY.ascii_offset && has_ascii_flags(string); }
 
-INLINE Str short_ascii(Machine *m, PyObject *string) {
+INLINE Str from_ascii(Machine *m, PyObject *string) {
     return str_from(m, (Byte *)string + PY.ascii_offset, size_word(string), 1);
 }
 

@@ -77,6 +77,7 @@ typedef struct {
 OUTLINE int breaks_tie(const Ties *ties, Int later, Int earlier) {
     const Type *key = ties->key;
     const Word *a = ties->keys + later * key->words, *b = ties->keys + earlier * key->words;
+    if (key->form == STR) return poll_stop(ties->m), outcome_of(str_order(*a, *b), 0) == ties->outcome;
     return ordered_by_value(ties->m, key, a, key, b, ties->outcome);
 }
 

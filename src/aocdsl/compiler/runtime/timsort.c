@@ -7,10 +7,11 @@ typedef struct {
 } SortedRun;
 
 ROUTINE int precedes(Sorter *s, Int a, Int b) {
-    const Word *keys = s->keys->items;
-    Seen x = seen(s->key, keys + a * s->key->words), y = seen(s->key, keys + b * s->key->words);
-    int are_objects = x.type->traits & y.type->traits & IS_PYTHON;
-    int is_less = are_objects ? python_compare(s->m, x, y, PYTHON_LT) : is_ordered(s->m, x, y, LESS);
+    const Type *key = s->key;
+    const Word *x = s->keys->items + a * key->words, *y = s->keys->items + b * key->words;
+    int is_less = is_wrapper(key, x) && is_wrapper(key, y)
+                      ? objects_compare(s->m, object_at(key, x), object_at(key, y), PYTHON_LT)
+                      : is_ordered(s->m, seen(key, x), seen(key, y), LESS);
     if (s->keys->length != s->count) fail_sorting(s->m);
     return is_less;
 }

@@ -72,20 +72,29 @@ def _interpolated(template, operands):
 
 
 def _filled_in(template, values):
-    """`template.format(*values)`, if each field is like `{}`, `{0}` or `{:>4}`. Otherwise None."""
+    """`template.format(*values)`, if each field is like `{}`, `{0}` or `{:>4}`. A dict fills fields like `{name}`.
+
+    Otherwise this gives None.
+    """
     made, done, count, is_numbered = "", 0, 0, False
     while (closing := template.find("}", done)) >= 0:
         opening = template.find("{", done, closing)
-        name = template[opening + 1]
-        if "0" <= name <= "9":
-            index, colon, is_numbered = ord(name) - ord("0"), opening + 2, True
-        else:
-            index, colon, count = count, opening + 1, count + 1
-        spec = template[colon + 1 : closing]
-        is_plain = colon == closing or (template[colon] == ":" and "{" not in spec and len(spec) < 8)
-        if opening < 0 or not is_plain or index >= len(values) or (count and is_numbered):
+        name, _, spec = template[opening + 1 : closing].partition(":")
+        if opening < 0 or "{" in spec or len(spec) >= 8:
             return None
+        if isinstance(values, dict):
+            if not (name.replace("_", "a").isalnum() and name >= "A" and name.isascii() and name in values):
+                return None
+            value = values[name]
+        else:
+            if len(name) == 1 and "0" <= name <= "9":
+                index, is_numbered = ord(name) - ord("0"), True
+            else:
+                index, count = len(values) if name else count, count + 1
+            if index >= len(values) or (count and is_numbered):
+                return None
+            value = values[index]
         made += template[done:opening]
-        made += _format(values[index], spec) if spec else str(values[index])
+        made += _format(value, spec) if spec else str(value)
         done = closing + 1
     return made + template[done:] if template.find("{", done) < 0 else None

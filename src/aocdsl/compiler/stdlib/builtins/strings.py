@@ -36,13 +36,16 @@ class str:
         return _host("", "interpolate", self, ops.shown_as_copy(values))
 
     def format(self, /, *values, **named):
-        if ops.are_scalars(values) and (text := _filled_in(self, values)) is not None:
+        fields = values if len(ops.entries(named)) == 0 else dict(**named)
+        if ops.are_scalars(fields) and (text := _filled_in(self, fields)) is not None:
             return text
         return _host("", "formatted", self, *ops.shown_as_copy((values, ops.entries(named))))
 
     def format_map(self, named, /):
         if type(named) is not dict:
             ops.unsupported("format_map() is compiled only with a dict")
+        if ops.are_scalars(named) and (text := _filled_in(self, named)) is not None:
+            return text
         return _host("", "formatted", self, (), tuple(ops.shown_as_copy(named).items()))
 
     def join(self, items, /):
@@ -137,9 +140,6 @@ class str:
         if not self.isascii():
             return _host(True, "str.isidentifier", self)
         return self.replace("_", "a").isalnum() and not self[0].isdigit()
-
-    def istitle(self):
-        return _host(True, "str.istitle", self)
 
     def capitalize(self):
         return self[:1].upper() + self[1:].lower() if self.isascii() else _host("", "str.capitalize", self)
