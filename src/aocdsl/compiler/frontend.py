@@ -41,6 +41,7 @@ from .typed.identity import doubtful_tests
 from .typed.program import SOURCES, Action, Intake, Program, Source
 from .typed.queries import Queries
 from .typed.refusals import refusals_of
+from .typed.rekeying import rekeyed_dicts
 from .typed.titles import doubtful_texts
 from .typed.types import (
     BUILT_IN_KINDS,
@@ -138,7 +139,7 @@ def _sites_for_python(solver: Solver, calls: Calls) -> set[Hashable]:
     refused = {(Need.IN_PYTHON, solver.refused[node]) for node in calls.nodes if node in solver.refused}
     return refused | {
         (Need.IN_PYTHON if is_instance(abstract.kind) else Need.SHARED, origin)
-        for abstract in solver.shared
+        for abstract in (*solver.shared, *rekeyed_dicts(calls))
         for origin in abstract.root.origins
     }
 

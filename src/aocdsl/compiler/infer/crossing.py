@@ -6,9 +6,9 @@ from functools import partial
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import DICT, GENERATOR, NOT_IMPLEMENTED, PYTHON, Kind, is_dynamic
+from ..typed.types import GENERATOR, NOT_IMPLEMENTED, PYTHON, Kind, is_dynamic
 from .calls import method
-from .classes import Method, class_of, container_of, is_class, is_instance
+from .classes import Method, class_of, is_class, is_instance
 from .context import Context, abstract_of, is_among, kind_of, literal, operation
 from .faults import written_params
 from .passing import default_of
@@ -41,15 +41,6 @@ def _is_python(context: Context, value: tree.Expr) -> tree.Expr:
 @operation("crossed")
 def _crossed(context: Context, value: tree.Expr) -> tree.Expr:
     return crossed(context, value, Copied.NOTHING)
-
-
-@operation("rekeyed")
-def _rekeyed(context: Context, table: tree.Expr) -> tree.Expr:
-    """What a loop over a dict does once its keys have changed depends on CPython's own table, so Python makes it."""
-    for kind, abstract in table.type.items():
-        if kind == DICT or (container_of(class_of(context, kind)) == DICT and kind.meaning.is_library):
-            context.solver.shared[abstract.root] = context.at
-    return literal(None)
 
 
 @operation("as_python", split=0)

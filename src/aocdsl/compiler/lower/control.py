@@ -5,13 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from ...language.syntax_trees import own_nodes
 from ..typed.nodes import Label
 from . import core
 from .scope import Binding, Cleanup, LoopLabels, Scope, kept, lowers
 from .targets import iterable, loop_over
 
-VIEWS = ("items", "keys", "values")
 Steps = list[core.Stmt]
 
 
@@ -36,8 +34,6 @@ def _loop(scope: Scope, node: ast.While | ast.For) -> Steps:
     if isinstance(node, ast.While):
         return _repeating(scope, node)
     items = iterable(scope, node.iter)
-    if not scope.module.is_library and (table := _rekeyed(node)):
-        items = core.Inline([core.Do(scope.op("rekeyed", node, scope.value(table)))], items)
     if not scope.module.closes_generators:
         return _repeating(scope, node, items)
     steps: Steps = []  # The loop holds its iterator until it is left, even in its last round.
@@ -47,22 +43,6 @@ def _loop(scope: Scope, node: ast.While | ast.For) -> Steps:
         lambda inner: _repeating(inner, node, iterator()),
         lambda: [core.Do(scope.helper("_keep_alive", node, iterator()))],
     )
-
-
-def _rekeyed(loop: ast.For) -> ast.expr | None:
-    """The variable or the attribute that a loop goes over, if its body takes items out of that and puts others in."""
-    table = loop.iter
-    if isinstance(table, ast.Call) and isinstance(table.func, ast.Attribute) and table.func.attr in VIEWS:
-        table = table.func.value
-    if not all(isinstance(each, ast.Name | ast.Attribute | ast.Load) for each in ast.walk(table)):
-        return None
-    uses = set()
-    for node in own_nodes(loop.body):
-        if isinstance(node, ast.Break | ast.Return):  # It may well be left at the change.
-            return None
-        if isinstance(node, ast.Subscript | ast.Attribute) and ast.dump(node.value) == ast.dump(table):
-            uses.add(node.attr if isinstance(node, ast.Attribute) else type(node.ctx).__name__)
-    return table if uses & {"Del", "pop", "popitem"} and uses & {"Store", "setdefault", "update"} else None
 
 
 def _repeating(scope: Scope, node: ast.While | ast.For, items: core.Expr | None = None) -> Steps:
