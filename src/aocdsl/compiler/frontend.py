@@ -11,12 +11,13 @@ from typing import cast
 from ..grammar.productions import Symbol
 from ..language import binding
 from ..language.classes import classes_by_module
+from ..language.computed_names import REFLECTING, Making
 from ..language.interface import NOWHERE
 from ..language.names import ANSWER
 from ..language.scopes import bound_names
 from ..language.shapes import Origin
 from ..language.spec import Spec
-from ..language.syntax_trees import arguments_of, defaults_of
+from ..language.syntax_trees import arguments_of, bound_name, defaults_of
 from ..support.errors import LanguageError, Place
 from ..support.graphs import reachable
 from .infer.calls import given_by
@@ -29,7 +30,7 @@ from .lower.captures import cells_among
 from .lower.constants import meaning_of
 from .lower.control import finally_
 from .lower.functions import closure
-from .lower.namespace import ENDING_EARLY, HELPER
+from .lower.namespace import ENDING_EARLY, HELPER, NAMED
 from .lower.scope import Scope
 from .lower.source import parsed
 from .modules.registry import PLUGINS_IN_PYTHON, Modules
@@ -39,6 +40,7 @@ from .typed.calls import Calls
 from .typed.copying import doubtful_copies
 from .typed.identity import doubtful_tests
 from .typed.program import SOURCES, Action, Intake, Program, Source
+from .typed.provenance import unshared_names
 from .typed.queries import Queries
 from .typed.refusals import refusals_of
 from .typed.rekeying import rekeyed_dicts
@@ -91,7 +93,7 @@ def _attempt(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Fr
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()
             calls = Calls(program)
-            wanted = frontend.solver.wanted_objects | _sites_for_python(frontend.solver, calls)
+            wanted = frontend.solver.wanted_objects | _sites_for_python(frontend.solver, calls) | _named(spec, calls)
             wanted |= frontend.crossing_classes(calls)
             if (queries or spec.module.states) and _may_end_early(frontend.solver, calls):
                 wanted.add(ENDING_EARLY)
@@ -142,6 +144,23 @@ def _sites_for_python(solver: Solver, calls: Calls) -> set[Hashable]:
         for abstract in (*solver.shared, *rekeyed_dicts(calls))
         for origin in abstract.root.origins
     }
+
+
+def _named(spec: Spec, calls: Calls) -> set[Hashable]:
+    """The names that text may have, whatever the job. A variable that no code reads is surely meant for a job's."""
+    found: set[str] = set()
+    for names, provenance in unshared_names(calls):
+        found |= provenance.can_spell(names)
+        if provenance.making & Making.GIVEN:
+            found |= _unread_variables(spec).intersection(names)
+    return {(NAMED, name) for name in found}
+
+
+def _unread_variables(spec: Spec) -> set[str]:
+    nodes = [node for module in spec.all_modules for node in module.nodes]
+    read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    bound = {str(bound_name(node)) for node in nodes if isinstance(node, ast.Name | ast.arg)} | {*spec.module.states}
+    return {name for name in bound - read - {"self", "cls", *REFLECTING} if not name.startswith("_")}
 
 
 def _still_shared(solver: Solver) -> list[LanguageError]:

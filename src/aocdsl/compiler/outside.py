@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ..language.names import HIDDEN_FROM_EVAL
+from ..language.computed_names import Making
 from ..language.spec import Spec
 from ..support.errors import LanguageError
 from ..trust.effects import may_lead_outside
@@ -13,7 +13,7 @@ from ..trust.outside import leads_outside
 from .lower import core
 from .typed import nodes as tree
 from .typed.calls import Calls
-from .typed.primitives import HIDES
+from .typed.provenance import unshared_names
 from .typed.queries import Queries
 
 EVALUATION = "aocdsl.native.evaluation"
@@ -38,17 +38,10 @@ def reaches_outside(spec: Spec, calls: Calls) -> bool:
     return not (spec.is_sealed and is_all_judged) and any(map(_leads_outside, _applications(calls, "python_call")))
 
 
-def beyond_eval(calls: Calls) -> str:
-    """A regex for the programs that may give `eval` or `getattr` a name which only the VM has. It may be empty."""
-    marks = [node for node in calls.nodes if isinstance(node, tree.Apply) and node.primitive is HIDES]
-    texts = (str(each.value) for each in tree.walk(marks) if isinstance(each, tree.Const) and each.value)
-    names, used = {*" ".join(texts).split()}, {each.name for each in calls.functions if each.is_library}
-    if "global_for_text" in used:
-        names |= {*HIDDEN_FROM_EVAL, ":="}
-    outward = filter(_leads_outside, _applications(calls, "python_call"))
-    if names and ("_next_line" in used or any(not _called(each)[0].startswith(EVALUATION) for each in outward)):
-        return "^"  # The text may come from outside, which cannot be seen beforehand.
-    return "|".join(rf"\b{name}\b" if name.isidentifier() else name for name in sorted(names))
+def left_to_the_job(calls: Calls) -> str:
+    """The lines for the names that `eval` or `getattr` lacks, and that a job's own text may spell."""
+    unshared = (each for each in unshared_names(calls) if each.names and each.provenance.making & Making.GIVEN)
+    return "\n".join(sorted({each.line() for each in unshared}))
 
 
 def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:

@@ -78,7 +78,7 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
         unit.define_fact("checksum", "int", str(_print(builder)))
         for name, value in _traits(spec, unit.module.calls).items():
             unit.define_fact(name, "int", f"{value:d}")
-        unit.define_fact("beyond_eval", "const char *", c_bytes(outside.beyond_eval(unit.module.calls).encode()))
+        unit.define_fact("unshared_names", "const char *", c_bytes(outside.left_to_the_job(unit.module.calls).encode()))
     costs = _costs(unit)
     weights = costs.weights(is_large=False)
     weight = sum(weights.values())

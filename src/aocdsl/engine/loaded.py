@@ -42,6 +42,7 @@ class Loaded:
         is_customised = backends or plugins or start != "start"
         self._record = LanguageRecord(source, folder, trust, is_reloadable=not is_customised, carried=carried)
         self._builds: Builds | None = None
+        self._sharing: dict[tuple[str, ...], Loaded] = {}
         cached = self._record.interface()  # A cached build vouches for the file, which saves reading it all again.
         self.interface = cached or self.spec.interface
         if cached and not cached.is_harmless:
@@ -126,9 +127,28 @@ class Loaded:
             self.spec.profiled(), LanguageRecord(self.source, self.folder, self.trust, is_reloadable=False)
         )
 
+    def missing_names(self, program: Source, params: Mapping[str, object] | None) -> set[str]:
+        """Those that a job may give to `eval` or `getattr`, and that the loaded library has not been built for."""
+        if not (unshared := self.builds.unshared_names()):
+            return set()
+        from .computed_names import missing_names
+
+        return missing_names(unshared, self._record, lambda: self.spec, program, params)
+
+    def sharing(self, more: set[str]) -> Loaded:
+        """This language, with a library that is built for some more names."""
+        own = self._record
+        names = tuple(sorted({*own.shared_names, *more}))
+        with self._lock:
+            if names not in self._sharing:
+                settings = self.trust, own.is_reloadable, own.queries, own.is_for_calls
+                record = LanguageRecord(self.source, self.folder, *settings, shared_names=names)
+                self._sharing[names] = self._twin(self.spec.sharing(names), record)
+            return self._sharing[names]
+
     def _twin(self, spec: Spec, record: LanguageRecord) -> Loaded:
         twin = Loaded.__new__(Loaded)
-        vars(twin).update(vars(self), _spec=spec, interface=spec.interface, _record=record, _builds=None)
+        vars(twin).update(vars(self), _spec=spec, interface=spec.interface, _record=record, _builds=None, _sharing={})
         return twin
 
     def parse(self, program: Source) -> Node:

@@ -73,7 +73,7 @@ class Programs:
         if engine == "native":
             self._has_library = builds.wait()
         with self._lock:
-            if engine == "native" or (engine == "auto" and self._is_native()):
+            if engine == "native" or (engine == "auto" and self._is_native(text)):
                 program.give_to("native", self._natively(text))
                 return
             program.give_to("vm", self._on_vm(text))
@@ -83,10 +83,13 @@ class Programs:
                     self._builder = os.getpid()
                     threading.Thread(target=self._build, name="aocdsl build", daemon=True).start()
 
-    def _is_native(self) -> bool:
-        """Whether `auto` gives calls to native code. It is chosen before any call shows what `eval` will be given."""
-        builds = self.language.builds
-        return self._has_library and not builds.gives_code() and not builds.beyond_eval()
+    def _is_native(self, text: ParsedText) -> bool:
+        """Whether `auto` gives a program's calls to native code."""
+        return self._has_library and not self.language.builds.gives_code() and not self._needs_more_names(text)
+
+    def _needs_more_names(self, text: ParsedText) -> bool:
+        """Whether `eval` or `getattr` may need what only a whole run sets up, which takes longer than the VM would."""
+        return self.language.builds.interprets() or bool(self.language.missing_names(text.source, None))
 
     def _build(self) -> None:
         """On a thread of its own: wait for the library, and move the programs that are on the VM to it."""
@@ -103,13 +106,14 @@ class Programs:
                 list(self._waiting.items()),
                 WeakKeyDictionary(),
             )
-        for program, text in waiting if self._is_native() else ():
+        for program, text in waiting:
             with self._lock:
-                program.give_to("native", self._natively(text))
+                if self._is_native(text):
+                    program.give_to("native", self._natively(text))
 
     def _natively(self, text: ParsedText) -> Callable[..., Any]:
         spec, limits = self.language.spec, text.limits
-        if spec.goes_deep or spec.parses or _is_tall(text):
+        if spec.goes_deep or spec.parses or _is_tall(text) or self._needs_more_names(text):
             return partial(self._as_a_run, text)
         key = limits.timeout, limits.max_steps, limits.max_memory
         if not (pool := self._native_pools.get(key)):

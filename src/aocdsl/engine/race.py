@@ -16,9 +16,9 @@ from ..support.errors import EngineError, Error
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..job.job import Job
-    from ..native.builds import Builds
     from ..native.toolchain.compilation import Compilation
     from .history import History
+    from .loaded import Loaded
 
 PATIENCE_SECONDS = 0.1  # A job that has taken this long is worth compiling for.
 LARGE_PROGRAM_BYTES = 150_000  # A program of this size starts the compiler at once.
@@ -34,8 +34,8 @@ _starting = _thread.allocate_lock()
 class Race:
     """The policy for one run. The VM works in a `with` block, where `TierUp` stops it when the build is ready."""
 
-    def __init__(self, builds: Builds, job: Job, history: History) -> None:
-        self._builds, self._job, self._history = builds, job, history
+    def __init__(self, language: Loaded, job: Job, history: History) -> None:
+        self._language, self._builds, self._job, self._history = language, language.builds, job, history
         self._compilation: Compilation | None = None
         self._turn: _thread.LockType | None = None  # Locked while the VM works.
         self._lock = _thread.allocate_lock()
@@ -45,8 +45,7 @@ class Race:
         self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
     def begins_natively(self) -> bool:
-        builds = self._builds
-        return self._has_library() and builds.has_room_to_run() and not builds.is_beyond_eval(self._job)
+        return self._has_library() and self._builds.has_room_to_run()
 
     def _has_library(self) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
@@ -141,6 +140,8 @@ class Race:
     def _may_leave_vm(self) -> bool:
         """Whether native code is sure to give again all that the VM has shown, and to repeat no effect."""
         if self._builds.reaches_outside() or not self._builds.has_room_to_run():
+            return False
+        if self._language.missing_names(self._job.source, self._job.params):  # The next run has those built.
             return False
         has_shown = self.has_answered or not self._job.output.is_empty
         return self._job.inputs.is_complete and not (has_shown and self._builds.depends_on_addresses())

@@ -71,10 +71,10 @@ class Runner:
         self.seconds_used = 0.0  # Of the time limit.
         self._history = History(language, job)
         # It lasts while the VM may yet be left.
-        self._race = Race(language.builds, job, self._history) if engine == "auto" else None
+        self._race = Race(language, job, self._history) if engine == "auto" else None
         self._machine: Machine | None = None
         self._stage = NOTHING
-        self._has_run_natively = False
+        self._has_run_natively = self._has_all_names = False
         self._answers: dict[str, Any] = {}
         self._lock = RLock()
 
@@ -84,8 +84,11 @@ class Runner:
         if names is not None:
             self.names = list(dict.fromkeys(names))
             interface.check_results(self.names)
-        if self._race and self._race.begins_natively():
-            self._go_native()
+        while self._race and self._race.begins_natively():
+            if self._shares_more():
+                self._race = Race(self.language, self.job, self._history)
+            else:
+                self._go_native()
         needs = max((interface.queries[name] for name in self.names if names is not None), default=EXECUTED)
         self._ask(needs, _nothing)
         self._note_times()
@@ -105,8 +108,7 @@ class Runner:
         except Error as error:
             raise self._signed(error) from error.__cause__
         if engine == "native":
-            self.language.builds.wait(on_wait=self.job.begin_waiting)
-            self.job.is_waiting = False
+            self._wait_for_library()
             if not self.language.builds.reaches_outside():
                 self.engine, self._machine = engine, None
         elif race and self.job.is_repeatable():
@@ -244,8 +246,22 @@ class Runner:
             self._has_run_natively and self.language.builds.is_ready() and self.language.builds.reaches_outside()
         )
 
+    def _shares_more(self) -> bool:
+        """Turn to another library if the job may give `eval` or `getattr` a name that the loaded one lacks."""
+        if not self._has_all_names:
+            if missing := self.language.missing_names(self.job.source, self.job.params):
+                self.language = self.language.sharing(missing)
+            self._has_all_names = not missing
+        return not self._has_all_names
+
+    def _wait_for_library(self) -> None:
+        while self.language.builds.wait(on_wait=self.job.begin_waiting) and self._shares_more():
+            pass
+        self.job.is_waiting = False
+
     def _new_machine(self) -> Machine:
         if self.engine == "native":
+            self._wait_for_library()
             self._has_run_natively = True
             return self.language.builds.machine(self.job)
         from ..vm.machine import VirtualMachine

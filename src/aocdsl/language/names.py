@@ -26,7 +26,6 @@ ANSWER, RERUN, ASSIGN = "@answer", "@rerun", "@assign"
 PARSE = "@parse"  # Among the mentions of code that names the built-in `parse`.
 CHANGING_NAMES = ("pc", "output", "source", "here")
 RUN_FUNCTIONS = ("emit", "fail", "halt", "jump", "repeat", "rerun", "error", "frame", "input", "parse")
-HIDDEN_FROM_EVAL = {*CHANGING_NAMES, *RUN_FUNCTIONS, "dir", "globals", "locals", "vars"}  # In native code.
 MATH_NAMES = ("atan2", "ceil", "cos", "floor", "gcd", "lcm", "pi", "sin", "sqrt")
 BUILT_IN_NAMES = frozenset({*vars(builtins), *CHANGING_NAMES, *RUN_FUNCTIONS, *MATH_NAMES, "Block"})
 

@@ -66,6 +66,7 @@ class Spec:
         self.places: list[Place] = []
         self.is_for_calls = False  # Whether its library also takes the calls of a `Program`.
         self.is_profiled = False  # Whether its library says which line is running.
+        self.shared_names: tuple[str, ...] = ()  # What its library lets a job's text name. See `computed_names.py`.
 
         self.params: dict[str, tuple[str, Any]] = {}  # The type, as it would be written, and the default.
         for name, param in declarations.params.items():
@@ -87,6 +88,11 @@ class Spec:
     def profiled(self) -> Spec:
         twin = copy(self)
         twin.is_profiled = True
+        return twin
+
+    def sharing(self, names: tuple[str, ...]) -> Spec:
+        twin = copy(self)
+        twin.shared_names = names
         return twin
 
     def for_calls(self) -> Spec:

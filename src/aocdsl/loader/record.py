@@ -51,16 +51,17 @@ class LanguageRecord:
         queries: list[str] | None = None,
         is_for_calls: bool = False,
         carried: Carried | None = None,
+        shared_names: tuple[str, ...] = (),
     ) -> None:
         """It `is_reloadable` if another process would get the same language from this source and folder alone.
 
-        `queries` are what its library must answer, if more than the results. See `Spec.is_for_calls` too.
+        `queries` are what its library must answer, if more than the results. See `Spec` for the rest.
         """
         self.source, self.folder, self.is_reloadable, self.queries = source, folder, is_reloadable, queries
         self.cache, self.is_for_calls, self.carried = Cache(), is_for_calls, carried
-        self.trust = trust
+        self.trust, self.shared_names = trust, shared_names
         # Code that is not trusted is compiled with checks, or is refused. So a record holds only for the same trust.
-        settings = queries, is_reloadable, is_for_calls, trust or trusted_paths.granted()
+        settings = queries, is_reloadable, is_for_calls, shared_names, trust or trusted_paths.granted()
         installation = carried.stamp if carried else (platform(), sys.version, catalog.PACKAGE)
         self.identity = (source.name, source.original, folder, settings, installation)
         self._stamps: bytes | None = None

@@ -117,24 +117,17 @@ class Builds:
         assert self._library is not None
         return bool(self._library.aocdsl_reaches_outside())
 
-    def beyond_eval(self) -> str:
-        """A regex for the texts that need what the loaded library cannot give to `eval`. Empty if there are none."""
+    def unshared_names(self) -> str:
+        """The loaded library's lines for `language.computed_names.Unshared`. Most have none."""
         from ctypes import c_char_p
 
         assert self._library is not None
-        self._library.aocdsl_beyond_eval.restype = c_char_p
-        return str(self._library.aocdsl_beyond_eval().decode())
+        self._library.aocdsl_unshared_names.restype = c_char_p
+        return str(self._library.aocdsl_unshared_names().decode())
 
-    def is_beyond_eval(self, job: Job) -> bool:
-        """Whether a job's program or params may hold such a text."""
-        if not (pattern := self.beyond_eval()):
-            return False
-        if any(each is not None for each in job.lent):  # A host's object can give any text.
-            return True
-        import re
-
-        texts = [job.source.text, *(str(each) for each in job.params.values() if isinstance(each, str | list | dict))]
-        return any(re.search(pattern, each) for each in texts)
+    def interprets(self) -> bool:
+        assert self._library is not None
+        return bool(self._library.aocdsl_interprets())
 
     def uses_python(self) -> bool:
         assert self._library is not None
@@ -173,8 +166,6 @@ class Builds:
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine
 
-        self.wait(on_wait=job.begin_waiting)
-        job.is_waiting = False
         assert self._library is not None
         advice, self._advice = self._advice, ""
         if advice:
@@ -192,7 +183,7 @@ class Builds:
             entry = record.identity, fields
         work: CSource | LanguageFile
         if entry and in_background:
-            work = LanguageFile(record.source, record.folder, record.trust, record.is_for_calls)
+            work = LanguageFile(record.source, record.folder, record.trust, record.is_for_calls, record.shared_names)
         else:
             work = self._source = self._source or CSource.of(spec, record.queries)
         # For a language with a record, the worker is up already, and looks in the cache itself.

@@ -115,7 +115,7 @@ class Profiler:
             raise EngineError("this language cannot be loaded in another process")
         profile = self.profile()
         self._asked_about = profile.blocks.keys()
-        language = LanguageFile(record.source, record.folder, record.trust, record.is_for_calls)
+        language = LanguageFile(record.source, record.folder, record.trust, record.is_for_calls, record.shared_names)
         key, work = self._key(profile.attributes), Specialisation(language, profile)
         folder, commands = record.cache.folder, compilers.find()
         return Compilation().submit(

@@ -10,6 +10,7 @@ from functools import lru_cache
 from unicodedata import is_normalized
 
 from .allowed import READABLE, SETTABLE
+from .refusal import refusal
 
 _MACHINERY = (
     types.AsyncGeneratorType,
@@ -50,6 +51,12 @@ def is_private(name: str) -> bool:
 def is_settable(name: str) -> bool:
     """Whether harmless code may set or delete an attribute of this name, on an object of its own."""
     return name in SETTABLE or (name.isidentifier() and not is_special(name) and not is_closed(name))
+
+
+def require_open(name: str, is_set: bool) -> None:
+    """Refuse a computed name that harmless code may not read, or may not set, on an object of its own."""
+    if not is_settable(name) if is_set else is_closed(name) or name.startswith("@"):
+        raise refusal(f"{'change' if is_set else 'read'} the attribute {name!r}")
 
 
 def is_safe_field(name: str) -> bool:

@@ -26,7 +26,7 @@ from typing import Any, TypeVar
 from ..language.module_names import ModuleName, is_own
 from ..language.rewriting import Rewriter, call, placed
 from .allowed import BUILTINS
-from .attributes import CONTESTED, FORMATTERS, is_closed, is_private, is_safe_template, is_settable, secrets_of
+from .attributes import CONTESTED, FORMATTERS, is_private, is_safe_template, require_open, secrets_of
 from .copying import careful_copy_module, hiding_memo
 from .refusal import refusal
 from .stores import repeated_stores
@@ -178,7 +178,8 @@ class Confinement:
     def get_attribute(self, owner: object, name: object, /, *default: object) -> object:
         """`getattr`, for the names that the judge would allow after a dot."""
         name = _exact_name(name)
-        if is_closed(name) or self._is_secret(owner, name) or name.startswith("@"):
+        require_open(name, is_set=False)
+        if self._is_secret(owner, name):
             raise refusal(f"read the attribute {name!r}")
         if name in CONTESTED or name == "__class__":
             return _read(owner, name, *default)
@@ -192,7 +193,8 @@ class Confinement:
 
     def _settable(self, owner: object, name: object) -> str:
         name = _exact_name(name)
-        if not is_settable(name) or self._is_secret(owner, name):
+        require_open(name, is_set=True)
+        if self._is_secret(owner, name):
             raise refusal(f"change the attribute {name!r}")
         return name
 

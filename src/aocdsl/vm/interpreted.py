@@ -132,16 +132,17 @@ class InterpretedStatements:
 
     def call_back(self, namespace: Namespace, name: str, compiled: Callable[..., Any]) -> None:
         """Have a built-in of the notation be a compiled function, for as long as that can be called."""
-        meter, usual = self._meter, namespace["__builtins__"][name]
+        built_ins = namespace["__builtins__"] = dict(namespace["__builtins__"])
+        meter, usual = self._meter, built_ins[name]
 
         def either(*values: Any, **named: Any) -> Any:
             return (compiled if meter.run else usual)(*values, **named)
 
-        if name == "emit" and "print" not in namespace:
+        built_ins[name] = either
+        if name == "emit":
             terminal = copy(self._machine.terminal)
             terminal.emit = either  # type: ignore[method-assign]
-            namespace["print"] = lambda *values, **options: terminal.print(*values, **options)
-        namespace.setdefault(name, either)
+            built_ins["print"] = lambda *values, **options: terminal.print(*values, **options)
 
     def run(self, main: Namespace, key: str, index: int) -> None:
         self.have_run.add((self._spec.modules[key] if key else self._spec.module).statements[index])

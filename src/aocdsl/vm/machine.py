@@ -72,6 +72,8 @@ class VirtualMachine:
         self._supervisor = Supervisor(spec, job, meter, self.terminal, self.first_pass)
         repeater = Repeater(meter, self._fingerprint, is_exact=bool(on_step) or meter.steps_left is not None)
         names = pythons_own(meter, job.limits.max_memory) | spec.backends | steering(self, repeater)
+        if not spec.parses and not spec.mentions.isdisjoint(("eval", "exec")):
+            del names["parse"]  # Native code could not give it to their text.
         self._built_ins = BuiltIns(names | {"@sites": self._sites})
         self.graph = ObjectGraph(self._built_ins.are, job.is_repeatable, (Here, RunProgress))
         self.queries = QueryEvaluator(self)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from ...job.objects.recipes import OTHERS
-from ...trust.attributes import is_closed
+from ...trust.attributes import INSIDES, is_closed
 from ..lower import core
 from ..lower.evaluation import ByName
 from ..lower.namespace import SharedVariable
@@ -302,26 +302,28 @@ def _by_name(context: Context, asked: ByName, owner: tree.Expr, wanted: tree.Exp
     if function == "setattr":  # Python just stores the others. These take only a class or a dict.
         special = {name for name in special if not is_plain_field(cls, name)}
     may_set = function == "setattr" and any(each in (DICT, PYTHON) or is_class(each) for each in rest[0].type)
-    if may_need_special := may_set or function == "getattr":
-        special = set(filter(asked.pattern.fullmatch, special))
-        is_trusted = context.solver.environment.is_trusted
-        allowed = (name for name in special if is_trusted or not (may_set or is_closed(name)))
-        names |= set(filter(asked.is_meant, allowed))
-    hidden = literal(f" {' '.join(sorted(special - names))} ")
+    is_trusted, unshared = context.solver.environment.is_trusted, set()
+    if may_set or function == "getattr":
+        allowed = {name for name in special if is_trusted or not (may_set or is_closed(name))}
+        unshared = set(filter(asked.pattern.fullmatch, allowed)) - asked.shared
+        names |= allowed & asked.shared
     others = literal(None)
     if is_instance(kind) and cls.own_kind in context.read(context.solver.open_classes) and cls.has_room_for(OTHERS):
         abstract_of(owner).slot(OTHERS).admit(plain(UNSET))
         others = context.require_set(context.field(owner, OTHERS), lambda: literal(None))
     if function == "setattr":
-        more = context.helper("_with_attribute", others, wanted, hidden, *rest)
+        more = context.helper("_with_attribute", others, wanted, *rest)
         result = _set_attribute(context, OTHERS, more, owner) if more.type else more
     elif function == "hasattr":
-        result = context.helper("_has_other_attribute", others, wanted, hidden)
+        result = context.helper("_has_other_attribute", others, wanted, literal(f" {' '.join(sorted(special))} "))
     else:
         stands_in = literal(stand_in(context, kind))
-        result = context.helper("_other_attribute", others, wanted, stands_in, hidden, *rest)
-    if may_need_special:
-        result = after([context.helper("_hides", hidden)], result)
+        result = context.helper("_other_attribute", others, wanted, stands_in, *rest)
+    if not is_trusted and function != "hasattr":
+        insides = literal(f" {' '.join(sorted(INSIDES))} ")
+        result = after([context.helper("_require_open", wanted, literal(function == "setattr"), insides)], result)
+    if unshared:
+        result = after([context.helper("_naming", wanted, literal(" ".join(sorted(unshared))))], result)
     for name in sorted(filter(asked.pattern.fullmatch, names)):
         found = context.at_own_site(name, partial(use, name))
         result = choose(truth(context, binary(context, "eq", wanted, literal(name))), found, result)

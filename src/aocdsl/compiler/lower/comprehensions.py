@@ -34,8 +34,7 @@ def loops(
 
     `innermost` may end them all by leaving `done`.
     """
-    if any(clause.is_async for clause in node.generators):
-        raise Unsupported("async code is not compiled")
+    _refuse_async(node)
     inner = (scope.function or scope).but()
     names = bound_names(clause.target for clause in node.generators)
     cells = {name for closure in lasting_closures(inner, inside(node)) for name in captured_by(closure)}
@@ -53,6 +52,11 @@ def loops(
     if not scope.module.is_library:  # Its variables let go of their values, which a finaliser could tell.
         body += (step for name in sorted(names - cells) for step in inner.store(name, core.Const(UNSET), node))
     return [*opening, *body]
+
+
+def _refuse_async(node: Comprehension) -> None:
+    if any(clause.is_async for clause in node.generators):
+        raise Unsupported("async code is not compiled")
 
 
 @lowers(ast.ListComp, ast.SetComp, ast.DictComp)
@@ -74,6 +78,7 @@ def _container(scope: Scope, node: Comprehension, is_set: bool = False) -> core.
 @lowers(ast.GeneratorExp)
 def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
     """What it shares is passed to it, so it needs no closure."""
+    _refuse_async(node)
     outer = scope.function or scope
     shared = {name: each for name in sorted(captured_by(node)) if isinstance(each := outer.names.get(name), Binding)}
 

@@ -1,26 +1,26 @@
-"""Names that come as text: the variables of `eval` without a namespace, and the attributes of `getattr`.
+"""`eval`, `exec`, `globals` and `locals`, which need variables that Python can find by name.
 
-    eval("old * 19")            old is a number, which any text may have
-    eval(f"cells[{n}] + 1")     cells is a list that a literal names, so it is made as a Python object
+    eval("old * 19")            is given a dict of the locals, which holds `old`, and the module's namespace
 
-Sharing a container or a function with Python slows all its uses, and a special attribute such as `__class__` widens
-the types of all the others. So only those that the file seems to mean are compiled, and a program that may name another
-is kept on the VM (`../outside.py`). In a file that reads text as it runs, `eval` is given every variable.
+Sharing a container with Python slows all its uses, so only the names that the text can spell are shared. Each call
+marks its text with those that are not, and inference starts again if it turns out to need some. See
+`typed/provenance.py` for that, and `modules/interpreted.py` for the namespace.
 """
 
 from __future__ import annotations
 
 import ast
 import re
-import warnings
-from collections.abc import Iterator
+import sys
 from typing import NamedTuple
 
-from ...language.module import Module
-from ...language.syntax_trees import all_nodes
-from ..typed.nodes import Variable
+from ...language.computed_names import ASSIGNING, EVALUATORS, REFLECTING
+from ...language.names import BUILT_IN_NAMES, RUN_FUNCTIONS
+from ...language.scopes import bound_names
+from ...language.syntax_trees import Comprehension, all_nodes, inside
 from . import core
-from .live_ranges import split_live_ranges
+from .captures import captured_by
+from .namespace import LOCALS
 from .scope import Binding, Scope, Unsupported
 
 
@@ -29,17 +29,11 @@ class ByName(NamedTuple):
 
     function: str
     pattern: re.Pattern[str]  # It matches all that the name can be.
-    spelled: set[str]  # The words in the file's strings.
+    shared: set[str]  # The special attributes that it is compiled for.
 
     @classmethod
     def of(cls, scope: Scope, function: str, name: ast.expr) -> ByName:
-        written = scope.module.written
-        spelled = re.findall(r"\w+", " ".join(_literals(written.nodes))) if written else ()
-        return cls(function, re.compile(_pattern_of(name), re.DOTALL), {*spelled})
-
-    def is_meant(self, name: str) -> bool:
-        is_assembled = "__" in self.pattern.pattern or "_____" in self.spelled  # As by `f"__{name}__"`.
-        return name in self.spelled or (is_assembled and name.startswith("__"))
+        return cls(function, re.compile(_pattern_of(name), re.DOTALL), scope.module.registry.shared_names)
 
 
 def _pattern_of(text: ast.expr) -> str:
@@ -61,74 +55,57 @@ class Peek(core.Read):
     """Reads a local that may have no value."""
 
 
-def evaluator(scope: Scope, node: ast.AST) -> core.Expr:
-    """What the name `eval` means at one place."""
-    module, written = scope.module, scope.module.written
-    if not written:
-        raise Unsupported("eval() is not compiled in a plugin")
-    meant = _meant_for_text(written)
+def evaluator(scope: Scope, name: str, node: ast.AST) -> core.Expr:
+    """What one of the EVALUATORS means at one place."""
+    module, shared = scope.module, scope.module.registry.shared_names
+    if not (module.written and (own_globals := module.globals_for_text())) or scope.function:
+        raise Unsupported(f"{name}() is not compiled in a plugin, or in the body of a class")
+    own, frame = _locals_at(scope, node)
+    built_ins = {*RUN_FUNCTIONS, *REFLECTING, *module.registry.spec.backends, "Block", "__file__"}
+    undefined = set(filter(str.isidentifier, module.written.mentions)) - BUILT_IN_NAMES  # Text may define these.
+    others = {*module.written.resolver.top_level, *undefined, *ASSIGNING}
+    names = {*own} if name in ("locals", "vars") and frame else {*own, *others, *built_ins}
+    offers = (_tuple(scope, node, core.Const(each), _offer(scope, each, node)) for each in own if each in shared)
+    given = [
+        core.Const(name),
+        scope.reading(own_globals, node),
+        _tuple(scope, node, frame, *offers) if frame else core.Const(None),
+        *(core.Const(" ".join(sorted(each - shared))) for each in (names, built_ins)),
+    ]
+    return scope.helper("_evaluator" if name in ("eval", "exec") else "_reflector", node, *given)
 
-    def offer(within: Scope, name: str) -> core.Expr:
-        match meaning := within.meaning(name):
-            case Binding(local, is_cell):
-                return scope.op("offer_cell" if is_cell else "offer", node, Peek(local), detail=(name, name in meant))
-            case Variable():
-                return scope.op("offer_global", node, detail=(meaning, (name, name in meant)))
-        return scope.op("offer", node, meaning, detail=(name, name in meant)) if meaning else core.Const(None)
 
-    def look_up() -> core.Body:
-        wanted = core.Local("name")
-        steps: list[core.Stmt] = []
-        for name in sorted(filter(str.isidentifier, written.resolver.top_level)):
-            is_wanted = scope.helper("_is_called", node, core.Read(wanted), core.Const(name))
-            steps.append(core.If(is_wanted, [core.Return(offer(Scope(module), name))]))
-        return split_live_ranges([wanted], [*steps, core.Return(_tuple(scope, node))])
+def keeping_locals(scope: Scope, at: ast.AST) -> list[core.Stmt]:
+    """What a function starts with if it has any of the EVALUATORS. Before Python 3.13, they share one dict."""
+    names = (each for each in scope.nodes if isinstance(each, ast.Name) and each.id in EVALUATORS)
+    if scope.module.is_library or not any(scope.is_built_in(each, *EVALUATORS) for each in names):
+        return []
+    scope.names[LOCALS] = kept = Binding(core.Local(LOCALS))
+    return [core.Assign(kept.local, scope.helper("_Frame", at))]
 
-    own = (_tuple(scope, node, core.Const(name), offer(scope, name)) for name in scope.names if name.isidentifier())
-    imports = (each for each in written.statements if isinstance(each, ast.ImportFrom))
-    starred = (core.Const(each.module) for each in imports if each.names[0].name == "*")
-    code = core.Code("the globals", [core.Param("name", "either")], look_up)
-    return scope.helper(
-        "_evaluator", node, _tuple(scope, node, *own), core.Const(code.kind), _tuple(scope, node, *starred)
-    )
+
+def _locals_at(scope: Scope, node: ast.AST) -> tuple[list[str], core.Expr | None]:
+    """The locals that Python has there, and what keeps their dict. There is none at the top level."""
+    names = [name for name in scope.names if name.isidentifier()]
+    frames = Comprehension if sys.version_info < (3, 12) else ast.GeneratorExp
+    around = [each for each in scope.nodes if isinstance(each, frames) and node in all_nodes(inside(each))]
+    if around:
+        visible = captured_by(around[-1]) | bound_names(clause.target for clause in around[-1].generators)
+        names = [name for name in names if name in visible]
+    kept = scope.names.get(LOCALS)
+    if isinstance(kept, Binding) and not around and sys.version_info < (3, 13):
+        return names, core.Read(kept.local)
+    is_top_level = isinstance(kept, core.Const) and not names
+    return names, None if is_top_level else scope.helper("_Frame", node)
+
+
+def _offer(scope: Scope, name: str, at: ast.AST) -> core.Expr:
+    """A local's value in a tuple, which is empty if it has none."""
+    match meaning := scope.names[name]:
+        case Binding(local, is_cell):
+            return scope.op("offer_cell" if is_cell else "offer", at, Peek(local))
+    return _tuple(scope, at, scope.reading(meaning, at))
 
 
 def _tuple(scope: Scope, at: ast.AST, *items: core.Expr) -> core.Expr:
     return scope.helper("_arguments", at, *items)
-
-
-def _meant_for_text(written: Module) -> set[str]:
-    """The words of the literals that are given to `eval` or look like code, and the names that no code uses."""
-    nodes = written.nodes
-    calls = (each for each in nodes if isinstance(each, ast.Call) and getattr(each.func, "id", "") == "eval")
-    sources = [each for call in calls for each in call.args[:1]]
-    words = {getattr(each, field, None) for each in nodes for field in ("id", "attr")}
-    built_ins = written.mentions - {*written.resolver.top_level}
-    reads_text = built_ins & {"input", "open"} or words & {"read_text", "stdin"}
-    if reads_text and not all(isinstance(each, ast.Constant) for each in sources):
-        return {
-            *filter(None, words),
-            *written.resolver.top_level,
-            *(each.arg for each in nodes if isinstance(each, ast.arg)),
-        }
-    given = _literals(all_nodes(sources))
-    texts = " ".join([*given, *filter(_is_formula, _literals(nodes))])
-    used = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
-    return {*re.findall(r"\w+", texts), *(name for name in written.resolver.top_level if name not in used)}
-
-
-def _literals(nodes: list[ast.AST]) -> Iterator[str]:
-    """An f-string is given whole too, with a name in place of each field."""
-    for node in nodes:
-        if isinstance(node, ast.JoinedStr):
-            yield "".join(str(each.value) if isinstance(each, ast.Constant) else "_" for each in node.values)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value
-
-
-def _is_formula(text: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return not isinstance(ast.parse(text.strip(), mode="eval").body, ast.Name)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False

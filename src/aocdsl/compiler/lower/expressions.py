@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
+from ...language.computed_names import EVALUATORS
 from ...language.names import ANSWER, ASSIGN, RERUN
 from ...language.syntax_trees import all_nodes
 from ..typed.nodes import Label
@@ -40,8 +41,8 @@ def _literal(scope: Scope, node: ast.Constant) -> core.Expr:
 
 @lowers(ast.Name)
 def _name(scope: Scope, node: ast.Name) -> core.Expr:
-    if scope.is_built_in(node, "eval") and not scope.module.is_library:
-        return evaluator(scope, node)
+    if scope.is_built_in(node, *EVALUATORS) and not scope.module.is_library:
+        return evaluator(scope, node.id, node)
     return scope.load(node.id, node)
 
 
@@ -306,6 +307,8 @@ def _built_in_call(scope: Scope, function: str, node: ast.Call) -> core.Expr | N
     match function, node.args:
         case "pow", [base, exponent] if not any(isinstance(each, ast.Starred) for each in node.args):
             return scope.value(ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node))
+        case "vars", [value]:
+            return scope.helper("vars", node, scope.value(value))
         case "isinstance", [value, classes]:
             return scope.op("isinstance", node, scope.value(value), scope.value(classes))
         case "type", [value] if not isinstance(value, ast.Starred):

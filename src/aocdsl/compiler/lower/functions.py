@@ -13,6 +13,7 @@ from .captures import captured_by, cells_among
 from .constants import constant, library_name
 from .control import finally_, holding_variables
 from .desugaring import as_class, title_of
+from .evaluation import keeping_locals
 from .generators import generator_body
 from .guards import guards
 from .live_ranges import split_live_ranges
@@ -97,6 +98,7 @@ def _body(
             given[index] = meaning.local
         else:
             opening += scope.store(name, core.Read(given[index]), node)
+    opening += keeping_locals(scope, node)
     yields = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes)
 
     def lowered(outer: Scope) -> list[core.Stmt]:

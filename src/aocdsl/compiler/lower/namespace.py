@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ...language.module import Module
+from ...language.spec import Spec
 from ...support.errors import Place
 from ..typed.nodes import Variable
 from ..typed.types import Kind
@@ -18,6 +19,8 @@ HELPER = "_library_"  # With this prefix, a name means the library's built-in ev
 CLOSING = "closing"  # Among a registry's objects if some generator must be closed when it is dropped.
 ENDING_EARLY = "ending early"  # Among them if the run may end before its state is made, and then be asked for results.
 CHAINING = "chaining"  # Among them if some code asks which exception is being handled, or which one led to another.
+NAMED = "named"  # Among them, with a name, if text that is used as code or as an attribute's name may have it.
+LOCALS = "(locals)"  # Among a scope's names. See `evaluation.py`.
 Meaning = core.Const | Variable
 
 
@@ -30,6 +33,8 @@ class SharedVariable(Variable):
 
 
 class ModuleRegistry(Protocol):
+    spec: Spec
+    shared_names: set[str]  # All that are NAMED.
     main_namespace: Variable  # The globals of the language's own file, for the statements that CPython runs.
     lasting: dict[Variable, Place]  # The data of plugins.
     starters: list[core.Code]  # What makes the constants of the library and of plugins.
@@ -112,6 +117,10 @@ class Namespace(ABC):
 
     def imported(self, name: str, level: int = 0) -> Namespace:
         return self.registry.library(name)
+
+    def globals_for_text(self) -> Variable | None:
+        """The dict that `eval` is given, in a language's own code."""
+        return None
 
     def as_value(self) -> core.Const:
         return core.Const(Kind(f"module {self.name}", "nothing", self))

@@ -18,8 +18,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
+from ...language.computed_names import ASSIGNING, EVALUATORS
 from ...language.module import DEFINITIONS, Module
-from ...language.names import ANSWER, ASSIGN, PARSE, RERUN
+from ...language.names import ANSWER, ASSIGN, BUILT_IN_NAMES, PARSE, RERUN, RUN_FUNCTIONS
 from ...language.scopes import bound_names, mentioned
 from ...language.spec import Spec
 from ...language.syntax_trees import all_nodes, declared_globals, defaults_of, imported_modules, own_nodes
@@ -29,11 +30,12 @@ from ..lower.desugaring import as_class
 
 INTERPRETED = "interpreted"  # Among a registry's objects, with a module's key and the index of a statement.
 # The notation's built-ins that such code calls back for, and those that it cannot have.
-CALLED_BACK = ("emit", "error", "fail", "halt", "jump", "@output", "@pc", "@source")
-OUT_OF_REACH = {"Block", "eval", "exec", "frame", "globals", "repeat", "rerun", "@here", PARSE, RERUN}
+CALLED_BACK = ("emit", "error", "fail", "halt", "input", "jump", "parse", "@output", "@pc", "@source")
+OUT_OF_REACH = {"Block", "frame", "repeat", "rerun", "@here", PARSE, RERUN}
 # Each run has its own of these modules, and only one side can keep that.
 WITH_STATE = {"random", "time"}
 NATIVE_MEMBERS_OF_SYS = {"getrecursionlimit", "modules", "setrecursionlimit", "stderr"}
+USE_GLOBALS = {"eval", "exec", "globals"}
 ENDED_BY_THE_VM = {"atexit", "threading"}
 Import = ast.Import | ast.ImportFrom
 
@@ -57,8 +59,13 @@ class Interpreted:
 
     @property
     def is_used(self) -> bool:
-        """Whether CPython runs a statement of any of the language's modules."""
-        return any(each.statements for each in self._modules.values())
+        """Whether any of the language's modules needs a namespace of the VM's."""
+        return any(each.statements or each.built_ins or each.owned for each in self._modules.values())
+
+    @cached_property
+    def evaluators(self) -> set[str]:
+        """Which of `eval` and its kin the module names."""
+        return self.module.mentions.intersection(EVALUATORS).difference(self.module.resolver.top_level)
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -118,6 +125,43 @@ class Interpreted:
                 for part in mentioned([node]) if is_alias and is_new else ():
                     self.need(part, is_type=True)
 
+    def share_with_text(self, names: set[str], spec: Spec) -> None:
+        """Give Python the names that the text of `eval` or `exec` may have. Variables and defs stay compiled."""
+        module, of_the_run = self.module, {*RUN_FUNCTIONS, *spec.backends, "Block", "__file__"}
+        own = {*module.resolver.top_level}
+        if names & ASSIGNING:
+            undefined = module.mentions - BUILT_IN_NAMES - of_the_run
+            self.owned |= names & (own | undefined) - {"*", *self._imported_for_good()}
+        self.built_ins |= names & of_the_run - (set() if spec.parses else {"parse"})
+        indices = [index for index, bound in enumerate(self._bound) if bound & names]
+        compiled = {name for index in indices if self._stays_compiled(index) for name in self._bound[index]}
+        self.needed |= self.owned & compiled | self.owned - own
+        for name in sorted({name for index in indices for name in self._bound[index]} & names - compiled):
+            self.need(name)
+        self.needed |= names & own
+        for index, node in enumerate(module.statements):
+            if _has_names_for_all(node) and self.evaluators & USE_GLOBALS:
+                self.take(index, may_be_twin=True)
+            for _, source in self._modules_named(node) if index in indices else ():
+                for name in source.module.resolver.top_level:
+                    source.need(name)
+        self.twins = {index for index in self.twins if not self._bound[index] & self.owned}
+
+    def _stays_compiled(self, index: int) -> bool:
+        """A def that may be replaced is called through Python, which is then quicker at running it too."""
+        node = self.module.statements[index]
+        if not isinstance(node, ast.FunctionDef):
+            return not (_has_class(node) or any(isinstance(each, Import) for each in own_nodes([node])))
+        mentions = self.module.resolver.mentions[node]
+        needs_run = mentions & {*OUT_OF_REACH, "sys"} or any(name.startswith(ANSWER) for name in mentions)
+        return node.name not in self.owned or bool(needs_run)
+
+    def _imported_for_good(self) -> Iterator[str]:
+        """Native code must keep its own `sys`, and its own modules beside the file."""
+        for index, node in enumerate(self.module.statements):
+            if isinstance(node, Import) and ("sys" in imported_modules([node]) or any(self._beside(node))):
+                yield from self._bound[index]
+
     def refusals(self) -> Iterator[LanguageError]:
         module, types = self.module, {*all_nodes(_annotations(self.nodes))}
         top_level = module.resolver.top_level
@@ -133,9 +177,6 @@ class Interpreted:
                 title = "a result" if f"@{name}" == ANSWER else name
                 yield self._refusal(f"a class that CPython has to run cannot use {title}", node)
         yield from self._refused_imports()
-        for node in module.nodes if self.owned else ():
-            if isinstance(node, ast.Name) and node.id in ("eval", "exec", "globals") and node.id not in top_level:
-                yield self._refusal(f"{node.id} cannot see {min(self.owned)}, which a class in CPython assigns", node)
         classes = {name for index in self.statements for name in self._bound[index]} & self.shared
         for node in module.nodes if RERUN in module.mentions else ():
             is_native_handler = isinstance(node, ast.ExceptHandler) and node not in self.nodes
@@ -228,7 +269,7 @@ class Interpreted:
         return {node.id for node in self.module.nodes if isinstance(node, ast.Name) and node not in callees}
 
 
-def interpreted_in(spec: Spec, objects: set[Hashable]) -> dict[str, Interpreted]:
+def interpreted_in(spec: Spec, objects: set[Hashable], named: set[str]) -> dict[str, Interpreted]:
     """By the key of each module, for the statements that earlier attempts have chosen."""
     modules: dict[str, Interpreted] = {}
     main = modules[""] = Interpreted("", spec.module, modules)
@@ -237,6 +278,14 @@ def interpreted_in(spec: Spec, objects: set[Hashable]) -> dict[str, Interpreted]
     chosen = sorted(each[1:] for each in objects if isinstance(each, tuple) and each[0] == INTERPRETED)
     for key, index in chosen:
         modules[key].take(index)
+    evaluating = [each for each in dict.fromkeys(modules.values()) if each.evaluators and each.module.is_trusted]
+    for each in evaluating:
+        each.share_with_text(named, spec)
+    for each in evaluating:
+        if each.built_ins & USE_GLOBALS:  # No analysis sees the text that CPython's statements make.
+            each.share_with_text({*each.module.resolver.top_level, *each.module.mentions, *RUN_FUNCTIONS, ":="}, spec)
+        if each.is_used:
+            each.built_ins |= {"input", "print"}
     while any([each.follow_attributes() for each in modules.values()]):  # noqa: C419  (each must be asked)
         pass
     for key, index in chosen:

@@ -28,7 +28,7 @@ FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "stdlib")
 DEFINITION = re.compile(r"(?m)^(?:@.*\n)*(?:def|class) (\w+).*\n(?:(?:[ )].*)?\n)*")
 SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET, "_ELLIPSIS": Kind("Ellipsis", "nothing")}
 # These look at their caller's frame or at the interpreter, which native code does not have.
-OF_THE_CALLER = {f"builtins.{name}" for name in ("breakpoint", "dir", "globals", "locals", "super", "vars")}
+OF_THE_CALLER = {f"builtins.{name}" for name in ("breakpoint", "dir", "eval", "exec", "globals", "locals", "super")}
 OF_THE_CALLER |= {
     f"sys.{name}" for name in ("exc_info", "exception", "getrefcount", "modules", "setprofile", "settrace")
 }

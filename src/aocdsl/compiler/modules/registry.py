@@ -14,7 +14,7 @@ from ...support.errors import Place
 from ...trust.allowed import MODULES
 from ..lower import core
 from ..lower.imports import OnlyInPython
-from ..lower.namespace import Meaning, Namespace
+from ..lower.namespace import NAMED, Meaning, Namespace
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
 from .data import file_of, globals_of
@@ -40,7 +40,10 @@ class Modules:
         self._uncompiled: dict[str, Variable] = {}
         self._scripts: dict[str, ScriptModule] = {}
         asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]
-        self.interpreted, self.main_namespace = interpreted_in(spec, objects), run_variable("the namespace")
+        named = (each[1] for each in objects if isinstance(each, tuple) and each[0] == NAMED)
+        self.shared_names = {*spec.shared_names, *named}
+        self.interpreted = interpreted_in(spec, objects, self.shared_names)
+        self.main_namespace = run_variable("the namespace")
         self.main = ScriptModule(self.interpreted[""], self, self._beside, spec.params, asked)
 
     @property

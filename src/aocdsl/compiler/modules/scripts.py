@@ -23,13 +23,13 @@ from ..lower.constants import constant
 from ..lower.desugaring import as_class
 from ..lower.functions import closure
 from ..lower.imports import OnlyInPython, imported
-from ..lower.namespace import ENDING_EARLY, HELPER, Meaning, ModuleRegistry, Namespace, SharedVariable, span
+from ..lower.namespace import ENDING_EARLY, HELPER, LOCALS, Meaning, ModuleRegistry, Namespace, SharedVariable, span
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
 from ..typed.types import BOOL, UNSET
 from .annotations import first_failing
 from .interpreted import CALLED_BACK, Interpreted
-from .starters import procedure
+from .starters import procedure, run_at_start
 
 
 class ScriptModule(Namespace):
@@ -62,7 +62,8 @@ class ScriptModule(Namespace):
         self._read_past_locals = _read_by_local_classes(nodes, self.statements)
         self._defs = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         self._recursive = set(map(span, written.recursive))  # By place, since a class's body is copied.
-        self._names = {*self._binders, *self._reassigned}
+        self._names = {*self._binders, *self._reassigned, *interpreted.owned}
+        self._has_namespace = bool(interpreted.needed or (interpreted.evaluators and interpreted.is_used))
         self._resolving: set[str] = set()
 
     def place(self, node: ast.AST) -> Place:
@@ -181,7 +182,7 @@ class ScriptModule(Namespace):
             while new := new - reached:
                 reached |= new
                 new = {name for each in new for name in later.get(each, ())}
-            if "eval" not in reached:  # Its text may name anything.
+            if reached.isdisjoint(self._interpreted.evaluators):  # Their text may call any def.
                 timely |= names - reached
         return timely - self._read_past_locals
 
@@ -217,8 +218,9 @@ class ScriptModule(Namespace):
     def top_level(self) -> list[core.Stmt]:
         """Names that no function mentions are locals of the top level, which makes them faster and more exact."""
         scope = Scope(self)
-        # A global's generator outlives the top level, and the text of `eval` may name any global.
-        if self._params is not None and not self.closes_generators and "eval" not in self.written.mentions:
+        scope.names[LOCALS] = core.Const(None)
+        # A global's generator outlives the top level, and `eval` would take a local for one of a comprehension's.
+        if self._params is not None and not self.closes_generators and not self._interpreted.evaluators:
             closures = lasting_closures(scope, self.statements)
             shared = {name for each in closures for name in captured_by(each)} | self._reassigned
             shared |= self._read_past_locals | self._interpreted.shared
@@ -255,7 +257,9 @@ class ScriptModule(Namespace):
         """What makes the module's namespace in Python, if it needs one."""
         interpreted, scope, at = self._interpreted, Scope(self), ast.Pass()
         main = scope.reading(self.registry.main_namespace, at)
-        if not (interpreted.needed if interpreted.key else interpreted.is_used):
+        if not interpreted.is_used:
+            return [scope.set_global(self._namespace, self._plain_namespace(), at)] if interpreted.needed else []
+        if interpreted.key and not self._has_namespace:
             return []
         key = core.Const(interpreted.key)
         made = scope.helper("_namespace_of", at, main, key) if interpreted.key else scope.helper("_main_namespace", at)
@@ -268,6 +272,17 @@ class ScriptModule(Namespace):
         if any(isinstance(node, ast.With) or getattr(node, "finalbody", None) for node in interpreted.nodes):
             steps.append(core.Do(scope.op("catches", at, scope.built_in("_Unwinding", at))))
         return steps
+
+    def globals_for_text(self) -> Variable:
+        if not self._has_namespace:  # It is made only if the call can be reached.
+            self._has_namespace = True
+            run_at_start(
+                self, self.name, [Scope(self).set_global(self._namespace, self._plain_namespace(), ast.Pass())]
+            )
+        return self._namespace
+
+    def _plain_namespace(self) -> core.Expr:
+        return Scope(self).helper("_plain_namespace", ast.Pass(), core.Const(self.title))
 
     def _is_given(self, name: str) -> bool:
         """Whether a name may have a value that no statement of the top level gave it."""

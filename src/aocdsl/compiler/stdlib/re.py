@@ -12,7 +12,7 @@ class Match(_Front, _Record):
 
     def group(self, *groups):
         if len(groups) == 0:
-            return _str_of(_python_copying(".group", self._real))
+            return _matched(_python_copying(".group", self._real))
         return self[groups[0]] if len(groups) == 1 else ops.each(lambda group: self[group], groups)
 
     def groups(self, default=None):
@@ -29,7 +29,8 @@ class Match(_Front, _Record):
 
     @property
     def lastgroup(self):
-        return _text_or(self._real.lastgroup, None)
+        name = self._real.lastgroup
+        return None if name is None else _str_of(name)
 
 
 class Pattern(_Front, _Record):
@@ -57,7 +58,7 @@ class Pattern(_Front, _Record):
     def findall(self, string, *span, **named):
         found = _as_python(_python_copying(".findall", self._real, _subject(string), *span, **named))
         has_tuples = _int_of(self._real.groups) > 1
-        return [tuple(map(_str_of, _as_python(each))) if has_tuples else _str_of(each) for each in found]
+        return [tuple(map(_matched, _as_python(each))) if has_tuples else _matched(each) for each in found]
 
     def split(self, string, maxsplit=0):
         parts = _as_python(_python_copying(".split", self._real, _subject(string), maxsplit))
@@ -76,7 +77,12 @@ class Pattern(_Front, _Record):
 
 
 def _text_or(value, default):
-    return default if value is None else _str_of(value)
+    return default if value is None else _matched(value)
+
+
+def _matched(value):
+    """A part of some `_subject`, as `typed/provenance.py` knows."""
+    return _str_of(value)
 
 
 def _match(real):
@@ -96,7 +102,7 @@ def _subject(string):
 
 def _piece(value):
     if ops.is_python(value) or value is None:
-        return _text_or(value, "")
+        return "" if value is None else _str_of(value)
     return _text(value) if isinstance(value, str) else ops.fault("real('re', 'sub')('', lambda _: a, '')", value)
 
 

@@ -94,7 +94,6 @@ NEXT_DROPPED = P("_next_dropped() -> generator", "next_dropped")
 RETRY = P("_retry() -> None", "(void)0")  # After an exception, that starts the next round of the loop that follows.
 RELAY = P("_relay() -> None", "(void)0")  # The same, and the end of that loop is an end only for now.
 END_FOR_NOW = P("_end_for_now() -> None", "(void)0")  # Being asked again goes on from here.
-HIDES = P("_hides(name: str) -> None", "(void)0")  # Marks what neither `eval` nor `getattr` can find.
 ADDRESS = P("_address(x: any) -> int", "value_address")
 COLD = P("_cold() -> None", "(void)0")  # Marks a function of the library that is best kept out of its callers.
 CONCATENATE = P("_add(a: str, b: str) -> str", "str_concat")
@@ -251,7 +250,6 @@ ANY_VALUES = [
     P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     ADDRESS,
-    HIDES,
     RELAY,
     RETRY,
     END_FOR_NOW,

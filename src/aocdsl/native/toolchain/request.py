@@ -52,11 +52,12 @@ class LanguageFile(NamedTuple):
     folder: str
     trust: bool
     is_for_calls: bool
+    shared_names: tuple[str, ...]
 
     def load(self) -> Spec:
         from ...loader.loading import Loading
 
-        spec = Loading(self.source, self.folder, {}, [], self.trust).sound_spec()
+        spec = Loading(self.source, self.folder, {}, [], self.trust).sound_spec().sharing(self.shared_names)
         return spec.for_calls() if self.is_for_calls else spec
 
 

@@ -56,19 +56,22 @@ def _descriptor_value(descriptor, owner):
     return descriptor._through(owner)
 
 
-def _other_attribute(others, name, owner, inherited, default=_ABSENT):
-    """For a computed name that no code spells out. `owner` is a stand-in, which has the names `inherited`."""
+def _other_attribute(others, name, owner, default=_ABSENT):
+    """For a computed name that no code spells out. `owner` is a stand-in."""
     if others is not None and (text := ops.text(name, "getattr(0, a)")) in others:
         return others[text]
-    text = _ordinary_name(name, inherited)
+    text = ops.text(name, "getattr(0, a)")
     return _raise_about(AttributeError, "getattr(a, x)", owner, "", (text,)) if default is _ABSENT else default
 
 
-def _ordinary_name(name, inherited):
+def _require_open(name, is_set, insides):
+    """The check that a confined file's `getattr` or `setattr` makes. Most names need not be shown to Python."""
     text = ops.text(name, "getattr(0, a)")
-    if text.isidentifier() and f" {text} " in inherited:
-        _end(f"the attribute {text} is compiled only where the file spells it out; use --engine vm")
-    return text
+    if text.startswith(("_", "@")) or f" {text} " in insides or (is_set and not text.isidentifier()):
+        if ops.may_catch(Exception):  # Only Python has the class of the error.
+            _python("aocdsl.trust.attributes.require_open", text, is_set)
+        else:
+            _host(None, "aocdsl.trust.attributes.require_open", text, is_set)
 
 
 def _has_other_attribute(others, name, inherited):
@@ -76,10 +79,10 @@ def _has_other_attribute(others, name, inherited):
     return (others is not None and text in others) or (text.isidentifier() and f" {text} " in inherited)
 
 
-def _with_attribute(others, name, inherited, value):
+def _with_attribute(others, name, value):
     """It is a new dict, since a copy of the object has the same one."""
     made = {} if others is None else dict(others)
-    made[_ordinary_name(name, inherited)] = value
+    made[ops.text(name, "getattr(0, a)")] = value
     return made
 
 

@@ -1,47 +1,61 @@
-"""`eval` and `exec`. See `lower/evaluation.py` for the variables that their text may name."""
+"""`eval` and its kin. See `lower/evaluation.py` for what these are given, and `native/evaluation.py` for the rest."""
 
 
-def _evaluator(own_locals, look_up, starred):
-    def global_for_text():
-        name = _str_of(_argument(0))
-        found = None if _argument(1) else look_up(name)
-        if found is None:
-            _end(f"native code gives eval() {name} only in a namespace, as in eval(text, {{{name!r}: {name}}})")
-        return found
+def _naming(text, unshared):
+    """Marks a text that is used as code or as a name, with the names that it has not been given."""
 
-    def evaluated(source, globals=None, locals=None, /):
+
+def _plain_namespace(title):
+    ops.require_trust()
+    return _as_python(_python("aocdsl.native.evaluation.namespace", title))
+
+
+class _Frame:
+    """Keeps the dict of a function's locals."""
+
+    def __init__(self):
+        self.locals = None
+
+
+def _locals(frame, *offers):
+    frame.locals = _as_python(_python("aocdsl.native.evaluation.updated", frame.locals, offers))
+    return frame.locals
+
+
+def _evaluator(how, own_globals, own_locals, names, built_ins):
+    def evaluated(source, /, globals=None, locals=None):
         ops.require_trust()
-        if ops.is_python(globals) or globals is not None:
-            return eval(source, globals, locals)
-        text, callback = _source(source), ops.callback(global_for_text)
-        return _python("aocdsl.native.evaluation.evaluate", text, callback, starred, own_locals, locals)
+        text = _source(source, how)
+        if globals is not None:
+            _naming(text, built_ins)
+            return _python("aocdsl.native.evaluation.run_apart", how, text, globals, locals, own_globals)
+        _naming(text, names)
+        if locals is not None:
+            return _python("aocdsl.native.evaluation.run", how, text, own_globals, locals)
+        if own_locals is None:
+            _naming("global" if how == "exec" else "", names)
+            return _python("aocdsl.native.evaluation.run", how, text, own_globals, None)
+        return _python("aocdsl.native.evaluation.run", how, text, own_globals, _locals(*own_locals))
 
-    return evaluated
+    def without_keywords(source, globals=None, locals=None, /):
+        return evaluated(source, globals, locals)
+
+    return evaluated if ops.python_version() >= 313 else without_keywords
 
 
-def _is_called(name, wanted):
-    return name == wanted
+def _reflector(how, own_globals, own_locals, names, built_ins):
+    def reflected():
+        ops.require_trust()
+        _naming(names, names)
+        return own_globals if own_locals is None or how == "globals" else _locals(*own_locals)
+
+    return reflected
 
 
-def _source(source):
+def _source(source, how):
     """What is no code fails here, so that it need not be able to cross to Python."""
     if ops.is_python(source) or isinstance(source, str | bytes):
         return ops.container(source)
     if isinstance(source, bytearray):
         return bytes(source)
-    raise TypeError("eval() arg 1 must be a string, bytes or code object")
-
-
-def _namespace(globals):
-    ops.require_trust()
-    if ops.is_python(globals) or globals is not None:
-        return globals
-    return ops.unsupported("this is compiled only with a namespace for its text")
-
-
-def eval(source, globals=None, locals=None, /):
-    return _python("aocdsl.native.evaluation.run", "eval", _source(source), _namespace(globals), locals)
-
-
-def exec(source, globals=None, locals=None, /):
-    _python("aocdsl.native.evaluation.run", "exec", source, _namespace(globals), locals)
+    raise TypeError(f"{how}() arg 1 must be a string, bytes or code object")
