@@ -110,6 +110,10 @@ def _call(context: Context, callee: tree.Expr, values: Values, keywords: Sequenc
             return method(context, context.field(callee, "self"), meaning.name, values, keywords, of_class=True)
         if list(keywords) == ["*"]:
             return context.helper("_on_first", callee, values[0])
+        if not values and meaning.owner and meaning.owner.is_library:
+            return fault(
+                context, f"getattr({stand_in(context, meaning.owner.own_kind)}, {meaning.name!r})()", only=TypeError
+            )
         if not values or keywords[0]:
             return context.unsupported("a method is compiled only with its object as the first argument")
         return context.dispatch(values, 0, partial(_call_unbound, context, meaning, keywords[1:]))
@@ -163,7 +167,8 @@ def _call_primitive(
     def otherwise(loads: Values) -> tree.Expr:
         if not spelling.startswith(".") and (variant := _variant(context, spelling, loads, keywords)):
             return variant
-        if not code and spelling.startswith(".") and any(PYTHON in each.type for each in loads):
+        is_method = spelling.startswith(".") and not spelling.endswith("slice__")  # Only the library has those.
+        if not code and is_method and any(PYTHON in each.type for each in loads):
             return call_method(context, loads[0], spelling[1:], loads[1:], keywords[1:], copied_by_method(loads[0]))
         if spelling == "len" and len(loads) == 1 and any(map(is_fixed_tuple, loads[0].type)):
             return context.split(loads[0], lambda one: _length(context, one))

@@ -11,7 +11,7 @@ from ..typed import nodes as tree
 from ..typed.types import NONE, PYTHON, Kind
 from .calls import call
 from .classes import class_of, is_alias, is_class, is_fixed_tuple, is_of, library_class
-from .context import NOTHING, Context, choose, is_among, kind_of, literal, narrowed, operation
+from .context import NOTHING, Context, abstract_of, choose, is_among, kind_of, literal, narrowed, operation
 from .counterparts import examples_of, real_class, real_function
 from .faults import fault
 from .lookup import type_of
@@ -35,7 +35,7 @@ BY_METHODS = {
 def _type(context: Context, value: tree.Expr) -> tree.Expr:
     if PYTHON in value.type:
         return context.helper("_as_python", built_in(context, "type", value))
-    return type_of(context, kind_of(value))
+    return type_of(context, abstract_of(value))
 
 
 def classes_in(context: Context, classes: tree.Expr, takes_unions: bool = True) -> list[core.Class] | None:

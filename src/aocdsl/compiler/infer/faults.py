@@ -231,18 +231,25 @@ def no_primitive(context: Context, spelling: str, values: Sequence[tree.Expr], k
     name = spelling.lstrip("._")
     reason = f"{spelling.strip('._')}() is not compiled with these arguments"
 
-    def called(loads: list[tree.Expr], mixed: list[int], *operands: tree.Expr) -> tree.Expr:
-        texts = ["ab"[mixed.index(at)] if at in mixed else stand_in(context, kind_of(x)) for at, x in enumerate(loads)]
+    def mistake_with(loads: list[tree.Expr], mixed: list[int]) -> str:
+        kinds = [next(iter(each.type)) for each in loads]
+        texts = ["ab"[mixed.index(at)] if at in mixed else stand_in(context, kind) for at, kind in enumerate(kinds)]
         given = [f"{keyword}={text}" if keyword else str(text) for keyword, text in zip(keywords, texts, strict=True)]
+        if spelling == ".__getslice__":
+            return "" if None in texts else f"({given[0]})[{':'.join(given[1:])}]"
         if spelling.startswith("."):
             callee = f"({given.pop(0)}){spelling}"
         else:
             callee = f"real('math', {name!r})" if spelling.startswith("_") else name
-        mistake = "" if None in texts else f"{callee}({', '.join(given)})"
-        return fault(context, mistake, *operands, reason=reason, only=TypeError)
+        return "" if None in texts else f"{callee}({', '.join(given)})"
+
+    def called(loads: list[tree.Expr], mixed: list[int], *operands: tree.Expr) -> tree.Expr:
+        return fault(context, mistake_with(loads, mixed), *operands, reason=reason, only=TypeError)
 
     def for_all(loads: list[tree.Expr]) -> tree.Expr:
         mixed = [at for at, each in enumerate(loads) if len(each.type) > 1]
+        if len(mixed) > 2 and re.search(MISCOUNT, str(_error_of(mistake_with(loads, []), ()))):
+            return called(loads, [])
         if len(mixed) > 2 or any(PYTHON in each.type for each in loads):
             return context.unsupported(reason)
         return for_each_kind(context, [loads[at] for at in mixed], partial(called, loads, mixed))

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import takewhile
-from types import FunctionType
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType
 
 from ..lower import core
 from ..lower.constants import OPERATOR_NAMES
@@ -24,6 +24,7 @@ from .classes import (
     class_of,
     container_of,
     is_alias,
+    is_bound,
     is_built_in,
     is_class,
     is_instance,
@@ -32,13 +33,20 @@ from .classes import (
     member_of,
 )
 from .context import NOTHING, Context, abstract_of, after, choose, kind_of, literal, once, stopped
-from .counterparts import left_out, python_has, real_function
+from .counterparts import left_out, python_has, real_class, real_function, real_member
 from .faults import lacking, no_value, unset_attribute
 from .passing import call_code
 from .primitives import has_primitive
 from .python import built_in, get_attribute
 
 UNARY = ("abs", "bool", "float", "hash", "int", "repr", "str")
+TYPES_OF_FUNCTIONS: dict[type | None, str] = {
+    BuiltinFunctionType: "BuiltinFunctionType",
+    FunctionType: "FunctionType",
+    MethodDescriptorType: "MethodDescriptorType",
+    MethodType: "MethodType",
+    type: "type",
+}
 BINARY = set(OPERATOR_NAMES.values()) - {"invert", "matmul", "neg", "pos"}
 
 
@@ -57,7 +65,7 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
     if _is_private_to_library(context, kind, name):
         return context.unsupported(f"{cls.name}.{name} is not compiled")
     if name == "__class__":
-        return type_of(context, kind)
+        return type_of(context, abstract)
     if name == "__name__" and not is_instance(kind) and (title := _name_of(context, abstract)):
         of_class = partial(literal, title)
     if name == "__qualname__" and is_class(kind) and _name_of(context, abstract):
@@ -230,19 +238,36 @@ def _name_of(context: Context, abstract: AbstractValue) -> str | None:
         names = {each.code.name if each and each.code else meaning.name for each in members}
         return names.pop() if len(names) == 1 else None
     if isinstance(meaning, core.Class):
+        if meaning.descends_from("_OfFunctions"):
+            return getattr(real_class(meaning), "__name__", None)
         return None if meaning.is_library and meaning.name.startswith("_") else meaning.name
     if isinstance(meaning, Method) or (isinstance(meaning, core.Code) and not meaning.is_library):
         return meaning.name
     return getattr(real_function(kind), "__name__", None)
 
 
-def type_of(context: Context, kind: Kind) -> tree.Expr:
+def type_of(context: Context, abstract: AbstractValue) -> tree.Expr:
     """The library has no metaclasses, and each of its private classes stands for several of Python's."""
-    cls = class_of(context, kind)
+    cls = class_of(context, kind := abstract.kind)
+    if name := TYPES_OF_FUNCTIONS.get(_type_of_function(context, abstract)):
+        return literal(context.library(name, "builtins" if name == "type" else "types"))
     has_metaclass = is_class(kind) and any(map(kind.meaning.descends_from, ("ABC", "Enum", "_Sealed", "_Unknowable")))
     if has_metaclass or is_alias(kind) or (cls.is_library and cls.name.startswith("_")):
         return context.unsupported("the type of this is not compiled")
     return literal(cls.own_kind)
+
+
+def _type_of_function(context: Context, abstract: AbstractValue) -> type | None:
+    """What Python's `type` gives, if it is a function or a method and that is known."""
+    kind, meaning = abstract.kind, abstract.kind.meaning
+    if is_bound(kind):
+        owners = (class_of(context, each) for each in context.read(abstract.slot("self")))
+        return MethodType if all(is_users(each, meaning.name) for each in owners) else None
+    if isinstance(meaning, Method) and meaning.owner:
+        return FunctionType if is_users(meaning.owner, meaning.name) else type(real_member(meaning.owner, meaning.name))
+    if (isinstance(meaning, core.Code) and not meaning.is_library) or kind.name == "Block" or is_of(kind, "_Wrapper"):
+        return FunctionType
+    return MethodType if is_of(kind, "_Bound") else type(real_function(kind))
 
 
 def named(context: Context, meaning: core.Const | tree.Variable | None) -> tree.Expr | None:

@@ -12,6 +12,7 @@ from ..typed import nodes as tree
 from ..typed.primitives import SIGNS
 from ..typed.types import (
     BOOL,
+    DICT,
     FLOAT,
     INT,
     NONE,
@@ -227,6 +228,11 @@ def _family(context: Context, kind: Kind) -> str | None:
     return "tuple" if cls.descends_from("tuple") else {"frozenset": "set"}.get(cls.name, cls.name)
 
 
+def _compares(family: str | None, operator: str) -> bool:
+    """Whether it is a comparison that the runtime does for two of a built-in container."""
+    return operator in ("eq", "ne") if family == "dict" else operator in SIGNS and family in ("list", "tuple", "set")
+
+
 def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     """An operator on operands of one kind each, for which there is no primitive."""
     if PYTHON in left.type | right.type:
@@ -234,7 +240,7 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
     if name in ("eq", "ne") and is_bound(kind_of(left)) and kind_of(left) == kind_of(right):
         return _signed(name, _identical(context, context.field(left, "self"), context.field(right, "self")))
     families = _family(context, kind_of(left)), _family(context, kind_of(right))
-    if name in SIGNS and families[0] == families[1] in ("list", "tuple", "dict", "set"):
+    if families[0] == families[1] and _compares(families[0], name):
         if name in ("eq", "ne"):
             return _signed(name, context.helper("_equal", left, right))
         ordered = context.helper("_ordered", left, right, literal(OUTCOMES[name]))
@@ -356,6 +362,8 @@ def _is_for_numbers(context: Context, special: str, owner: Kind, other: Kind) ->
 
 def _is_known_to(base: Kind, other: core.Class, comparison: str) -> bool:
     """Whether a built-in's comparison deals with another class, or leaves it to one of the file's reflected methods."""
+    if base == DICT and not _compares("dict", comparison):
+        return False
     has_own = is_users(other, f"__{MIRRORED[comparison]}__") or (comparison == "ne" and is_users(other, "__eq__"))
     return not has_own or any(map(other.descends_from, TAKES.get(base.name, [base.name])))
 

@@ -6,7 +6,7 @@ from ..lower import core
 from ..typed import nodes as tree
 from ..typed.types import BOOL, ITEM, NONE, PYTHON, Kind, Type, among, plain
 from .calls import call_helper
-from .classes import class_of, is_alias, is_class, is_of, library_class
+from .classes import class_of, is_alias, is_class, is_of
 from .context import (
     NOTHING,
     RULES,
@@ -116,7 +116,8 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
         case core.Op(
             "truth", [core.Op("is" | "binary", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test]
         ) | (core.Op("is", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test):
-            is_plain = is_class(kind) and kind.meaning is not library_class(context, "type")  # It may be a metaclass.
+            # The library does not know which values have these classes.
+            is_plain = is_class(kind) and not any(map(kind.meaning.descends_from, ("type", "_OfFunctions")))
             if is_plain and not is_alias(kind) and test.detail in (None, "eq", "ne"):
                 context.solver.compare(kind)
                 typed = context.value(value)

@@ -176,9 +176,7 @@ def _comparison(name: str, sign: str, compared: list[str]) -> str:
     test = f"{_tuple('self', compared)} {sign} {_tuple('other', compared)}"
     if name == "eq" and sys.version_info >= (3, 13):
         test = f"self is other or {' and '.join(f'self.{each} == other.{each}' for each in compared) or True}"
-    return (
-        f"def __{name}__(self, other): return ({test}) if {HELPER}type(other) is {HELPER}type(self) else NotImplemented"
-    )
+    return f"def __{name}__(self, other): return ({test}) if {HELPER}_is_same_class(other, self) else NotImplemented"
 
 
 def _tuple(owner: str, names: list[str]) -> str:

@@ -1,3 +1,26 @@
+class _OfFunctions(_Unknowable, _Sealed):
+    """These are only what `type` gives for a function. No value is an instance of one."""
+
+    def __new__(cls, *values, **named):
+        ops.unsupported("the class of a function cannot be called")
+
+
+class FunctionType(_OfFunctions):
+    pass
+
+
+class BuiltinFunctionType(_OfFunctions):
+    pass
+
+
+class MethodType(_OfFunctions):
+    pass
+
+
+class MethodDescriptorType(_OfFunctions):
+    pass
+
+
 class SimpleNamespace:
     def __init__(self, /, **named):
         ops.set_all(self, named)

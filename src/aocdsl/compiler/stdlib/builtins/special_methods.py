@@ -32,6 +32,15 @@ def _verdict_of_items(comparison, items, others):
     return comparison(len(items), len(others))
 
 
+def _is_same_class(other, instance):
+    """This never asks for the type of something else, which may be one that does not compile."""
+    return ops.by_kinds(_is_exactly, other, type(instance))
+
+
+def _is_exactly(value, cls):
+    return type(value) is cls if isinstance(value, cls) else False
+
+
 def _hook_eq(one, other):
     return bool(one == other)
 
