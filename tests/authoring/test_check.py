@@ -269,7 +269,7 @@ def test_a_finding_has_a_span(name, text):
 
 
 def test_each_thing_that_keeps_a_language_off_the_native_engine_is_a_note(command, write):
-    write("it.lark", "start: INT\n//@ on start(n): print(locals())" + COMMON)
+    write("it.lark", "start: INT\n//@ on start(n): print(dir())" + COMMON)
     done = command("check", "it.lark", "--trust")
     assert (done.status, ": note: " in done.out) == (0, True)
     assert done.out.endswith("it: does not compile, so it runs on the VM\nit: no problems\n")

@@ -102,7 +102,7 @@ def test_what_native_code_cannot_run_is_no_native_pass(command, write):
 
 
 def test_a_language_that_does_not_compile_runs_only_on_the_vm(command, write):
-    text = "start: INT\n//@ on start(n): locals()\n%import common.INT\n"
+    text = "start: INT\n//@ on start(n): dir()\n%import common.INT\n"
     text += '//@ example "puts":\n//@   | 1'
     done = command("test", write("boxed.lark", text), "--trust")
     assert "1 passed on vm; 1 not run on native" in done.out

@@ -91,14 +91,14 @@ def test_inference_ends_for_a_value_that_nests_to_any_depth(seed):
 def test_every_obstacle_is_listed_at_its_place():
     spec = spec_of("""
         def first():
-            return locals()
+            return dir()
         def never_called():
             import threading
         result one = first()
         result two = dir()
     """)
     found = [(each.line, each.message) for each in survey(spec).unsupported]
-    assert found == [(2, "builtins.locals is not compiled"), (6, "builtins.dir is not compiled")]
+    assert found == [(2, "builtins.dir is not compiled"), (6, "builtins.dir is not compiled")]
 
 
 def test_copies_that_come_out_alike_are_written_once():

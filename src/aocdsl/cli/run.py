@@ -140,11 +140,6 @@ def run_program(language: Loaded, arguments: Namespace) -> int:
     language.interface.check_results(arguments.result)
     limits = Limits(arguments.timeout, arguments.max_steps, arguments.max_memory)
     pictures, profile, engine = None, None, arguments.engine
-    if arguments.profile:
-        from ..console.profile import Profile
-
-        profile = Profile(language, engine)
-        language, engine = profile.language, profile.engine
     if arguments.show or arguments.render is not None or arguments.trace is not None:
         from .pictures import Pictures
 
@@ -152,6 +147,11 @@ def run_program(language: Loaded, arguments: Namespace) -> int:
     printer = RunPrinter(arguments.json)
     output = Output() if arguments.json else Output(printer.output, keep=False)
     source = Source.read_program(arguments.program, language.interface.is_verbatim)
+    if arguments.profile:
+        from ..console.profile import Profile
+
+        profile = Profile(language, engine, source, params)
+        language, engine = profile.language, profile.engine
     job = new_job(language, source, params, limits, output, options.open_inputs(arguments, arguments.program != "-"))
     run = Runner(language, job, engine)
     job.notify = lambda advice: printer.note(f"note: {inert(advice)}")

@@ -25,12 +25,14 @@ Line = tuple[str, int]  # A file's name, and a number in it.
 
 
 class Profile:
-    def __init__(self, language: Loaded, engine: str) -> None:
+    def __init__(self, language: Loaded, engine: str, program: Source, params: Mapping[str, object]) -> None:
         """Compile if that is wanted. The run must then use this object's `language` and `engine`."""
         self.language, self.engine = language.profiled(), "vm"
         if engine != "vm":
             with suppress(EngineError) if engine == "auto" else nullcontext():
-                self.language.builds.wait()
+                settled = language.interface.settle(params)
+                while self.language.builds.wait() and (missing := self.language.missing_names(program, settled)):
+                    self.language = self.language.sharing(missing)
                 self.engine = "native"
         self._seconds: defaultdict[tuple[Source, int] | None, float] = defaultdict(float)
         self._is_over = Event()

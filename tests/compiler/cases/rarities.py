@@ -152,7 +152,7 @@ def written():
         return file.getvalue(), file
 
 written()[0], written()[1].closed, type(hash({}.values())), optional.array("d", [1])
-exec("told")  # refused
+dir()  # refused
 
 def moved(**how):
     table = OrderedDict(a=1, b=2, c=3)
