@@ -21,7 +21,7 @@ def imported(module: Namespace, node: ast.Import | ast.ImportFrom, alias: ast.al
         return source, (source if alias.asname else module.imported(alias.name.partition(".")[0])).as_value()
     source = module.imported(node.module or "", node.level)
     if meaning := source.own(alias.name) or (source.name == "builtins" and module.built_in(alias.name)) or None:
-        return source, meaning
+        return source.submodule(alias.name) or source, meaning
     raise Unsupported(f"{source.name}.{alias.name} is not compiled")
 
 

@@ -118,6 +118,10 @@ class Namespace(ABC):
     def imported(self, name: str, level: int = 0) -> Namespace:
         return self.registry.library(name)
 
+    def submodule(self, name: str) -> Namespace | None:
+        """One of the modules in a package beside the file."""
+        return None
+
     def globals_for_text(self) -> Variable | None:
         """The dict that `eval` is given, in a language's own code."""
         return None

@@ -83,13 +83,20 @@ class Modules:
         return self._plugins[id(values), file]
 
     def _beside(self, importer: language.Module, name: str, level: int) -> Namespace | None:
-        is_lender = name.endswith(SUFFIX)
-        key = name if is_lender else importer.home + name
-        if key not in self.spec.modules and not level:
+        if level:
+            package = importer.name if importer.is_package else importer.name.rpartition(".")[0]
+            if level > package.count(".") + bool(package):
+                raise Unsupported("this import goes beyond the outermost package")
+            name = ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
+        key = name if name.endswith(SUFFIX) else importer.home + name
+        if key not in self.spec.modules:
+            if level or importer.home + name.partition(".")[0] in self.spec.modules:
+                raise Unsupported(f"there is no module {name}")
             return None
-        if level or self.spec.modules[key].is_package or ("." in name and not is_lender):
-            raise Unsupported("a package beside the file is not compiled")
+        written = self.spec.modules[key]
+        if self.interpreted[""].is_used and (written.is_package or ("." in name and not name.endswith(SUFFIX))):
+            raise Unsupported("a package beside the file is not compiled where CPython runs some of the code")
         if key not in self._scripts:
-            is_main = self.spec.modules[key] is self.spec.module
+            is_main = written is self.spec.module
             self._scripts[key] = self.main if is_main else ScriptModule(self.interpreted[key], self, self._beside)
         return self._scripts[key]

@@ -14,7 +14,7 @@ from ...language import module as language
 from ...language.names import PARSE
 from ...language.scopes import SymbolTable, bound_names, mentioned
 from ...language.syntax_trees import all_nodes, declared_globals, decorator_names, defaults_of, imported_name, own_nodes
-from ...support.catalog import portable
+from ...support.catalog import SUFFIX, portable
 from ...support.errors import Place
 from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
@@ -26,7 +26,7 @@ from ..lower.imports import OnlyInPython, imported
 from ..lower.namespace import ENDING_EARLY, HELPER, LOCALS, Meaning, ModuleRegistry, Namespace, SharedVariable, span
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
-from ..typed.types import BOOL, UNSET
+from ..typed.types import BOOL, UNSET, Kind
 from .annotations import first_failing
 from .interpreted import CALLED_BACK, Interpreted
 from .starters import procedure, run_at_start
@@ -103,7 +103,19 @@ class ScriptModule(Namespace):
     def imported(self, name: str, level: int = 0) -> Namespace:
         return self._beside(self.written, name, level) or super().imported(name, level)
 
+    def submodule(self, name: str) -> Namespace | None:
+        written = self.written
+        is_there = written.is_package and f"{written.home}{written.name}.{name}" in self.registry.spec.modules
+        return self.imported(name, level=1) if is_there else None
+
     def resolve(self, name: str) -> Meaning | None:
+        if inner := self.submodule(name):  # Importing that sets the name, so the order would decide any other value.
+            binders = [node for node in self.statements if name in bound_names([node])]
+            sources = {self.imported(each.module or "", each.level) for each in binders if type(each) is ast.ImportFrom}
+            if name in self._reassigned or len(sources) < len(binders) or sources - {self, inner}:
+                return core.Const(Kind(name, "nothing", core.Uncompiled(f"{inner.name}, which is also a variable,")))
+            if inner not in sources:
+                return inner.as_value()
         if name not in self._names or name in self._resolving:
             return None
         is_shared = name in self._interpreted.shared
@@ -297,7 +309,9 @@ class ScriptModule(Namespace):
         return procedure(self.name, lambda: [core.If(test, [], [mark, *self.opening(), *self.top_level()])])
 
     def start(self) -> list[core.Stmt]:
-        return [core.Do(core.Call(core.Const(self._starter.kind), []))]
+        parent = "" if self.name.endswith(SUFFIX) else self.name.rpartition(".")[0]
+        first = self.imported(parent).start() if parent else []
+        return [*first, core.Do(core.Call(core.Const(self._starter.kind), []))]
 
 
 def _end_of(node: ast.stmt) -> tuple[int, int]:
