@@ -9,6 +9,7 @@ import pytest
 import aocdsl
 from aocdsl.api import loaded_of
 from aocdsl.compiler.translate import survey
+from aocdsl.job.objects.snapshots import Snapshot
 from aocdsl.support.errors import report
 
 GRAMMAR = """
@@ -358,6 +359,67 @@ result answer = thing, things.made
     assert results == {"answer": "(THING!??['!', '?', '?'], 2)"}
 
 
+FIELDS = """
+from collections import UserList
+from typing import NamedTuple
+class Loose:
+    shared = 5
+    def __init__(self): self.count = self._own = 0
+class Slotted:
+    __slots__ = ("count", "_own", "shared")
+    def __init__(self): self.count = self._own = self.shared = 0
+class Row(NamedTuple):
+    count: int
+    shared: int
+class Maker(UserList):
+    def made(self): return [Loose(), Loose(), Slotted()], Row(1, 2)
+    def watch(self): Loose.count = Slotted.count = property(lambda _: 100, lambda _, value: print(value))
+things, row = Maker().made()
+def use():
+    for _ in range(40):
+        for thing in things:
+            thing.count += thing.shared + row.shared
+            thing._own += type(thing) is Loose and isinstance(thing, Loose)
+on command(word):
+    if word == "use": use()
+    elif word == "watch": Maker().watch()
+    elif word == "delete": del things[0].count
+    elif word == "empty": del things[2].count
+    elif word == "hide": things[1].shared = 1000
+result counts = [(thing.count, thing._own) for thing in things]
+result again = use() or things[0].count
+result still = things[0].count
+"""
+
+
+@pytest.mark.parametrize("program", ["use", "use hide use", "use watch use", "use delete use", "use empty use"])
+def test_an_attribute_that_is_in_steady_use_follows_its_object_and_its_class(program):
+    found = same_on_both(language_of(FIELDS, trust=False), program)
+    if program == "use":
+        assert found[1] == {"counts": "[(280, 40), (280, 40), (80, 0)]", "again": "560", "still": "280"}
+
+
+def test_only_a_result_that_may_change_an_object_has_the_state_saved(monkeypatch):
+    code = """
+class Cell:
+    def __init__(self): self.n = 0
+    def __index__(self): return 0
+    def peek(self): return self.n
+    def counted(self):
+        self.n += 1
+        return self.n
+state cells = [Cell()]
+result reading = cells[0].peek() + cells[0].n
+result changing = cells[0].counted()
+result again = cells[0].counted()
+"""
+    saved, save = [], Snapshot.__init__
+    monkeypatch.setattr(Snapshot, "__init__", lambda *values, **named: saved.append(save(*values, **named)))
+    results = language_of(code).run("", engine="native").results
+    assert (results["reading"], saved) == (0, [])
+    assert (results["changing"], results["again"], len(saved)) == (1, 1, 2)
+
+
 def test_an_effect_in_a_method_happens_once(tmp_path):
     code = """
 param log = ""
@@ -388,7 +450,7 @@ class Box(UserList):
 def change(target): target.size = 1
 on command(word):
     box = Box()
-    for _ in range(3): change(box)
+    for _ in range(40): change(box)
     if word == "plain": print(box.size + box._size)
     elif word == "method": box.change(Counter)
     elif word == "class": change(box.shared())

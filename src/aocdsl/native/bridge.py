@@ -13,6 +13,7 @@ from _weakref import ref
 
 from ..job.job import Job, Stop
 from ..job.memory import BYTES_PER_ITEM
+from .fields import GETATTRO_SLOT, IMMUTABLE_CLASS, place_of, slot_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,11 +35,14 @@ OPERATORS = {
     **{name: ("PyObject_RichCompare", n) for n, name in enumerate(("lt", "le", "eq", "ne", "gt", "ge"))},
     **{"getitem": ("PyObject_GetItem", 0), "attribute": ("PyObject_GetAttr", 0)},
     **{"setitem": ("PyObject_SetItem", GIVES_STATUS), "setattr": ("PyObject_SetAttr", GIVES_STATUS)},
+    **{"store": ("PyObject_SetAttr", GIVES_STATUS), "isinstance": ("PyObject_IsInstance", GIVES_TRUTH)},
     **{"contains": ("PySequence_Contains", GIVES_TRUTH), "len": ("PyObject_Size", GIVES_SIZE)},
     **{"and_": ("PyNumber_And", 0), "or_": ("PyNumber_Or", 0), "slice": ("PySlice_New", GIVES_OBJECT)},
 }
-GETATTRO_SLOT = 58
-IMMUTABLE_CLASS = 1 << 8  # Among its `__flags__`.
+WITH_WRITTEN_NAME = {
+    "read": "getattr",
+    "store": "setattr",
+}  # These two and `attribute` are cached. See runtime/fields.h.
 REMEMBERED_PATTERNS = 512
 
 
@@ -74,6 +78,8 @@ class Bridge:
         owner, _, last = name.rpartition(".")
         if not owner:
             return getattr(self, name, None) or getattr(builtins, name)
+        if owner == "confined":  # One of a confined file's own built-ins.
+            return self._confined()[2][WITH_WRITTEN_NAME.get(last, last)]
         if owner == "interpreted":
             return getattr(self.interpreted, last)
         owner = "_operator" if owner == "operator" else owner  # It is the same, and is quicker to import.
@@ -115,10 +121,6 @@ class Bridge:
             confinement = Confinement()
             self._checks = confinement, Library(confinement), confinement.restricted(vars(builtins) | self._backends())
         return self._checks
-
-    def checked(self, function: str, *arguments: Any) -> Any:
-        """Call one of a confined file's built-ins, such as `getattr`."""
-        return self._confined()[2][function](*arguments)
 
     @property
     def pattern(self) -> Callable[..., Any]:
@@ -258,7 +260,15 @@ class Bridge:
         if cls.__dictoffset__ or not all(each.__flags__ & IMMUTABLE_CLASS for each in cls.__mro__):
             return None
         found = next((vars(each)[name] for each in cls.__mro__ if name in vars(each)), None)
-        return found if type(found) is type(list.append) and _getattr_of(cls) == _getattr_of(object) else None
+        is_found_plainly = slot_of(cls, GETATTRO_SLOT) == slot_of(object, GETATTRO_SLOT)
+        return found if type(found) is type(list.append) and is_found_plainly else None
+
+    def field(self, asked: tuple[object, str, bool, bool]) -> tuple[int, int, int] | None:
+        """Where the instances of an object's class keep an attribute. None if each use of it has to be checked."""
+        owner, name, is_store, is_confined = asked
+        if is_confined and not self._confined()[0].allows_for_class(owner, name, is_store):
+            return None
+        return place_of(type(owner), name, is_store)
 
     def shallow(self, _: None) -> None:
         """Native code needs some of the depth that it has lent."""
@@ -296,12 +306,6 @@ class Bridge:
             return explain(error)
         self.innermost = self.interpreted.calls(error)[0]
         return str(self.interpreted.explain(error))
-
-
-def _getattr_of(cls: type) -> int:
-    """The address of the C function that finds its instances' attributes."""
-    get_slot = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
-    return int(get_slot(cls, GETATTRO_SLOT))
 
 
 def _address_of(function: str) -> int:

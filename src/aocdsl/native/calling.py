@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TREE_BYTES_A_BYTE = 8  # Of a program. Its tree is not state, but the watchdog sees only the size of the process.
+UNSURE = "!"  # As in compiler/typed/reading.py.
 ANOTHER_THREAD = -1  # From `aocdsl_emit`.
 
 _api = ctypes.PyDLL(None, handle=ctypes.pythonapi._handle)  # noqa: SLF001  (a copy, whose result types are ours to set)
@@ -100,7 +101,7 @@ class CallingHandle(Handle):
             self.is_spent |= self._is_incomplete
 
     def _ask(self, number: int, value_of: Callable[[int], T]) -> T:
-        self._held = held = HeldObjects(self._objects, self.job.lent)
+        self._held = held = HeldObjects(self._objects, self.job.lent, partial(self._only_reads, number))
         self._query, self._open_results = (self._record.queries or self.job.interface.results)[number].encode(), []
         self.shared.is_watched = not self.job.is_last_query or self.library.aocdsl_names_results()
         try:
@@ -110,6 +111,14 @@ class CallingHandle(Handle):
             with self._decimals:
                 held.put_back()
             self._is_incomplete = held.is_incomplete
+
+    def _only_reads(self, number: int) -> bool:
+        """Whether a query needs no snapshot. That is worked out only where the VM is loaded."""
+        if not (self._bridge and self._bridge.interpreted):
+            return False
+        self.library.aocdsl_names_read.restype = ctypes.c_char_p
+        names = self.library.aocdsl_names_read().decode().split("\n")[number].split()
+        return UNSURE not in names and self._bridge.interpreted.only_reads(self._query.decode(), self._objects(), names)
 
     def _put_back(self, has_failed: bool) -> None:
         assert self._bridge

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -33,14 +34,14 @@ def marks_of(objects: list[Any]) -> object:
 class HeldObjects:
     """They are saved when a result first calls Python, which most never do."""
 
-    def __init__(self, objects: Callable[[], list[Any]], lent: list[object]) -> None:
-        self._objects, self._lent = objects, lent
+    def __init__(self, objects: Callable[[], list[Any]], lent: list[object], only_reads: Callable[[], bool]) -> None:
+        self._objects, self._lent, self._only_reads = objects, lent, cache(only_reads)
         self._final: list[Snapshot] = []  # The first is of the final state, and the others add results' values.
         self._midway: list[Snapshot | None] = []  # For each result that is naming another.
 
     def touch(self) -> None:
         """Python is about to be called, for the first time since a result was entered or left."""
-        if not self._final:
+        if not self._final and not self._only_reads():
             self._save()
 
     def _save(self) -> None:

@@ -26,7 +26,16 @@ from typing import Any, TypeVar
 from ..language.module_names import ModuleName, is_own
 from ..language.rewriting import Rewriter, call, placed
 from .allowed import BUILTINS
-from .attributes import CONTESTED, FORMATTERS, is_private, is_safe_template, require_open, secrets_of
+from .attributes import (
+    CONTESTED,
+    FORMATTERS,
+    is_closed,
+    is_private,
+    is_safe_template,
+    is_settable,
+    require_open,
+    secrets_of,
+)
 from .copying import careful_copy_module, hiding_memo
 from .refusal import refusal
 from .stores import repeated_stores
@@ -184,6 +193,13 @@ class Confinement:
         if name in CONTESTED or name == "__class__":
             return _read(owner, name, *default)
         return getattr(owner, name, *default)
+
+    def allows_for_class(self, owner: object, name: str, is_store: bool) -> bool:
+        """Whether `getattr` or `setattr` with a name would pass for every instance of an object's class."""
+        kind = type(owner)
+        if issubclass(kind, type | super) or not is_own(kind) or self._is_secret(owner, name):
+            return False
+        return is_settable(name) if is_store else is_private(name) and not is_closed(name) and name not in CONTESTED
 
     def _set_attribute(self, owner: object, name: object, value: object, /) -> None:
         setattr(self.own(owner), self._settable(owner, name), value)

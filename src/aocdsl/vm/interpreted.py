@@ -23,6 +23,7 @@ from . import failures
 from .compiled import sources_by_file
 from .machine import VirtualMachine
 from .meter import FIRST_DEPTH, Failure, Halt, Meter, is_deliberate
+from .read_only import ReadOnlyCheck
 from .world import World
 
 if TYPE_CHECKING:
@@ -158,6 +159,16 @@ class InterpretedStatements:
         world: World = ours[WORLD]()
         world.register()
         return detached(value, world.counterparts(theirs[WORLD]()) | lent_objects(self._machine.job.lent))
+
+    def only_reads(self, query: str, objects: list[Any], names: list[str]) -> bool:
+        """Whether a query leaves the run's objects as they are."""
+        namespaces = [each for each in objects if type(each) is dict and WORLD in each]
+        skipped = {*map(id, namespaces)}
+        held = [each for each in objects if id(each) not in skipped]
+        check = ReadOnlyCheck(
+            self._machine.code.changing_lines(self._spec, self._spec.queries[query]), (), lambda name: None
+        )
+        return check.only_reads_from(held, namespaces, names)
 
     def stopping(self, message: str | None, is_raised: bool) -> Stop:
         """What stands for `fail(message)` or `halt()`, as it passes through Python's frames."""

@@ -59,7 +59,15 @@ class ReadOnlyCheck:
         self._seen: dict[int, Any] = {}
 
     def only_reads(self, query: FunctionType) -> bool:
-        pending: list[Any] = [query]
+        return self._are_left_alone([query])
+
+    def only_reads_from(self, objects: list[Any], namespaces: list[dict[str, Any]], names: list[str]) -> bool:
+        """For a query of native code, which changes none of the objects itself, and uses only some names."""
+        self._names.update(names)
+        self._namespaces += map(dict, namespaces)
+        return self._are_left_alone(objects) and not (self.defaultdicts or self.caches)
+
+    def _are_left_alone(self, pending: list[Any]) -> bool:
         try:
             while pending := pending or self._newly_named():
                 pending[-BATCH:] = self._parts_of_all(pending[-BATCH:])

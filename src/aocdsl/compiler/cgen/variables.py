@@ -9,6 +9,7 @@ from ..ir.instructions import Constant
 from ..link.definitions import MEMBERS
 from ..typed.nodes import Variable
 from ..typed.primitives import NEXT_ROUNDS, OUTPUT, REPEAT
+from ..typed.reading import names_read_by
 from ..typed.types import PYTHON, STR, Type, is_ending, of, plain
 from .layout import c_bytes
 from .unit import Unit
@@ -71,6 +72,9 @@ def _write_queries(unit: Unit, spec: Spec) -> None:
             f"return give_only(m, {layout.descriptor(query.result)}, (Word *)&r); }}",
         ]
     define_generated(unit, "give_query", "switch (number) {", *cases, "}", params="Machine *m, Int number")
+    asked = module.program.queries.values() if module.calls.uses_python else ()
+    lines = (" ".join(names_read_by(function, module.calls)) for function in asked)
+    unit.define_fact("names_read", "const char *", c_bytes("\n".join(lines).encode()))
     changing = bytes(map(module.queries.is_changing, module.program.queries.values()))
     define_generated(unit, "is_changing", f"return {c_bytes(changing)}[query];", result="int", params="int query")
 

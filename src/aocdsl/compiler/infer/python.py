@@ -254,7 +254,7 @@ def note_inspected(context: Context, value: tree.Expr) -> bool:
 
 def get_attribute(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
     if is_checked(context, name):
-        return call_python(context, "checked", [literal("getattr"), owner, literal(name)])
+        return call_python(context, "confined.read", [owner, literal(name)])
     return call_python(context, "attribute", [owner, literal(name)])
 
 
@@ -269,9 +269,11 @@ def call_method(
 
 def built_in(context: Context, name: str, *values: tree.Expr) -> tree.Expr:
     """Call one of the built-ins that a confined file has its own version of."""
+    if name == "setattr" and isinstance(values[1], tree.Const):
+        name = "store"  # The runtime caches this.
     if context.solver.environment.is_trusted:
         return call_python(context, name, list(values))
-    return call_python(context, "checked", [literal(name), *values])
+    return call_python(context, f"confined.{name}", list(values))
 
 
 def is_checked(context: Context, name: str) -> bool:

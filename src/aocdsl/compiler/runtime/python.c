@@ -1,12 +1,14 @@
 #include "python.h"
 #include "callbacks.h"
 #include "cycles.h"
+#include "fields.h"
 #include "host.h"
 #include "shortcuts.h"
 
 enum { FEWEST_TO_CHECK = 16, MOST_APPLIED = 16 };
 
-#define IS_SEQUENCE (15ul << 25)               /* The flags of a list, a tuple, bytes and a string. */
+#define IS_SEQUENCE (15ul << 25) /* The flags of a list, a tuple, bytes and a string. */
+#define IS_CLASS (1ul << 31)
 #define MAY_OVERWRITE_BEFORE ((size_t)1 << 63) /* PY_VECTORCALL_ARGUMENTS_OFFSET */
 
 #define AS_FUNCTION_NAME(result, name, ...) #name "\0"
@@ -123,7 +125,8 @@ COLD KnownFunction *find_function(Machine *m, Str name) {
     static const char sized[] = "operator.mul\0operator.imul\0.center\0.ljust\0.rjust\0.zfill\0",
                       shortcuts[] = "operator.lt\0operator.le\0operator.eq\0operator.ne\0operator.gt\0operator.ge\0"
                                     "operator.add\0operator.sub\0operator.mul\0operator.truediv\0operator.getitem\0"
-                                    "operator.contains\0attribute\0apply\0operator.iadd\0operator.isub\0";
+                                    "operator.contains\0attribute\0apply\0operator.iadd\0operator.isub\0"
+                                    "type\0confined.type\0isinstance\0store\0confined.read\0confined.store\0";
     PyObject *string = to_python(m, (Seen){&type_str, &name}), *found;
     if (str_byte(name, 0) == '.')
         found = PY.PyUnicode_DecodeUTF8((char *)view(&name).bytes + 1, str_size(name) - 1, NULL);
@@ -149,11 +152,16 @@ INLINE KnownFunction *function_named(Machine *m, Str name) {
     return LIKELY(known->name) ? known : find_function(m, name);
 }
 
-COLD PyObject *ask_about(Machine *m, const char *question, PyObject *error) {
+/* NULL if the bridge has raised, as it does if a signal comes. */
+COLD PyObject *ask_bridge(Machine *m, const char *question, PyObject *about) {
     Str name = str_from(m, (const Byte *)question, strlen(question), 1);
     PyObject *function = function_named(m, name)->function;
     str_release(m, name);
-    PyObject *answer = function ? PY.PyObject_Vectorcall(function, &error, 1, NULL) : NULL;
+    return function ? PY.PyObject_Vectorcall(function, &about, 1, NULL) : NULL;
+}
+
+COLD PyObject *ask_about(Machine *m, const char *question, PyObject *error) {
+    PyObject *answer = ask_bridge(m, question, error);
     if (!answer) PY.PyErr_Clear(), leave(m, STOPPED, "", 0);
     return answer;
 }
@@ -170,7 +178,8 @@ COLD PyObject *fetched_error(Machine *m) {
     PyObject *error = fetched_exception(m);
     int is_ordinary = PY.PyErr_GivenExceptionMatches(error, *PY.PyExc_Exception) &&
                       !PY.PyErr_GivenExceptionMatches(error, *PY.PyExc_MemoryError);
-    if (m->depth_left && (m->python->stop || error == m->python->carrier)) ask_about(m, "passed", error);
+    if (m->depth_left && (m->python->stop || error == m->python->carrier))
+        PY.Py_DecRef(required(m, ask_bridge(m, "passed", error)));
     if (m->python->stop || (!is_ordinary && error != m->python->carrier && ask_about(m, "stops", error) == PY.yes)) {
         PY.Py_DecRef(error), require_no_stop(m);
         leave(m, STOPPED, "", 0);
@@ -292,7 +301,8 @@ OUTLINE PyObject *call_method(Machine *m, Str name, PyObject **arguments, size_t
 INLINE void before_python(Machine *m) {
     if (UNLIKELY(m->unwritten.size) && m->has_effects) flush(m); /* It may start a process that prints. */
     hold_gil(m);
-    if (UNLIKELY(m->depth + m->depth_lent > m->depth_limit) && m->depth_left) ask_about(m, "shallow", PY.none);
+    if (UNLIKELY(m->depth + m->depth_lent > m->depth_limit) && m->depth_left)
+        PY.Py_DecRef(required(m, ask_bridge(m, "shallow", PY.none)));
 }
 
 INLINE Value outcome(Machine *m, PyObject *result) {
@@ -319,8 +329,59 @@ INLINE Value call_with(Machine *m, Str name, PyObject **arguments, Int total, Py
     return outcome(m, result);
 }
 
+COLD void ask_about_field(Machine *m, PyObject *owner, Str name, enum Shortcut use) {
+    PyObject *cls = python_class(m, owner), *is_store = use == BY_STORE || use == BY_CONFINED_STORE ? PY.yes : PY.no;
+    PyObject *string = required(m, str_to_python(m, name));
+    PyObject *asked =
+        required(m, PY.PyTuple_Pack(4, owner, string, is_store, use >= BY_CONFINED_READ ? PY.yes : PY.no));
+    unsigned version = version_of(cls);
+    PyObject *answer = required(m, ask_bridge(m, "field", asked));
+    KnownField *known = field_slot(m, cls, name, use);
+    if (answer != PY.none && known->cls) {
+        known->is_allowed = 1, known->version = version;
+        known->place = version ? int_from_python(m, PY.PyTuple_GetItem(answer, 0)) : IS_NOWHERE;
+        known->offset = int_from_python(m, PY.PyTuple_GetItem(answer, 1));
+        known->keys = POINTER(int_from_python(m, PY.PyTuple_GetItem(answer, 2)));
+    }
+    PY.Py_DecRef(answer), PY.Py_DecRef(asked), PY.Py_DecRef(string);
+}
+
+/* Before Python is left to read or set an attribute. False if that takes the check of a confined file. */
+INLINE int note_field(Machine *m, KnownField *known, PyObject *owner, Str name, enum Shortcut use) {
+    PyObject *cls = python_class(m, owner);
+    if (UNLIKELY(!known->cls)) {
+        if (m->python->field_count > 3 << (KNOWN_FIELD_BITS - 2)) return forget_fields(m), use < BY_CONFINED_READ;
+        *known = (KnownField){name, shared(m, cls), .use = use}, m->python->field_count++;
+    }
+    int is_allowed = use < BY_CONFINED_READ || known->is_allowed;
+    if (known->askings < MOST_ASKINGS && (!known->askings || known->version != version_of(cls)))
+        if (++known->uses == USES_BEFORE_ASKING)
+            known->uses = 0, known->askings++, ask_about_field(m, owner, name, use);
+    return is_allowed;
+}
+
+/* `owner.name = value` */
+INLINE Value store_attribute(Machine *m, Str function, enum Shortcut use, const Value *values) {
+    PyObject *owner = ((Wrapper *)POINTER(values[0].word))->object;
+    Str name = values[1].word;
+    hold_gil(m);
+    PyObject *value = operand(m, values[2]);
+    KnownField *known = field_slot(m, python_class(m, owner), name, use);
+    PyObject **field = field_in(m, owner, known);
+    if (LIKELY(field)) {
+        PyObject *old = *field;
+        return *field = value, let_go(m, old), require_no_stop(m), (Value){TAG_NONE, TAG_NONE};
+    }
+    if (note_field(m, known, owner, name, use)) function = str_from(m, (const Byte *)"setattr", 7, 1);
+    before_python(m);
+    PyObject *room[4] = {NULL, shared(m, owner), operand(m, values[1]), value};
+    return call_with(m, function, room + 1, 3, NULL, 3);
+}
+
 ROUTINE Value python_call_any(Machine *m, Str name, const Value *values, Int count, const Type *keywords_type,
                               const Word *keywords) {
+    enum Shortcut use = count == 3 && values[0].tag == TAG_PYTHON ? function_slot(m, name)->shortcut : BY_NONE;
+    if (use == BY_STORE || use == BY_CONFINED_STORE) return store_attribute(m, name, use, values);
     PyObject *room[count + 4];
     before_python(m);
     for (Int i = 0; i < count; i++) room[i + 1] = operand(m, values[i]);
@@ -367,13 +428,23 @@ ROUTINE Value python_call_one(Machine *m, Str name, Value only) {
         PyObject *owner = ((Wrapper *)POINTER(only.word))->object;
         if (known->cls == python_class(m, owner))
             return outcome(m, PY.PyObject_Vectorcall(known->method, &owner, 1, NULL));
+        /* A confined file's `type` stands in for itself and for every metaclass. */
+        if (known->shortcut == BY_TYPE || (known->shortcut == BY_CONFINED_TYPE && owner != known->function &&
+                                           !(PY.PyType_GetFlags(python_class(m, owner)) & IS_CLASS)))
+            return (Value){TAG_PYTHON, (uintptr_t)wrapped(m, shared(m, python_class(m, owner)))};
         if (known->detail == GIVES_SIZE && is_plain_row(m, owner)) return (Value){TAG_INT, size_word(owner)};
     }
     PyObject *room[4] = {NULL, operand(m, only)};
     return call_with(m, name, room + 1, 1, NULL, 1);
 }
 
-OUTLINE Value python_attribute(Machine *m, PyObject *owner, Str name) {
+OUTLINE Value python_attribute(Machine *m, Str function, enum Shortcut use, Value first, Str name) {
+    PyObject *owner = ((Wrapper *)POINTER(first.word))->object;
+    if (UNLIKELY(!m->gil_steps)) take_gil(m);
+    KnownField *known = field_slot(m, python_class(m, owner), name, use);
+    PyObject **field = field_in(m, owner, known);
+    if (LIKELY(field)) return from_item(m, *field);
+    if (!note_field(m, known, owner, name, use)) return call_with_two(m, function, first, (Value){TAG_STR, name});
     before_python(m);
     PyObject *string = required(m, str_to_python(m, name)), *item = PY.PyObject_GetAttr(owner, string);
     return let_go(m, string), outcome(m, item);
@@ -395,11 +466,15 @@ ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second) {
         return result.tag ? result : call_with_two(m, name, first, second);
     }
     PyObject *owner = ((Wrapper *)POINTER(first.word))->object;
+    if (shortcut == BY_ISINSTANCE && second.tag == TAG_PYTHON && m->gil_steps &&
+        python_class(m, owner) == ((Wrapper *)POINTER(second.word))->object)
+        return (Value){TAG_BOOL, 1};
     if (second.tag == TAG_INT && shortcut == BY_GETITEM && is_row_at_hand(m, owner)) {
         PyObject *item = row_item(m, owner, (Int)second.word < 0 ? second.word + size_word(owner) : second.word);
         if (item) return from_item(m, item);
     } else if (second.tag == TAG_STR && !is_counted(second.word)) {
-        if (shortcut == BY_ATTRIBUTE) return python_attribute(m, owner, second.word);
+        if (shortcut == BY_ATTRIBUTE || shortcut == BY_CONFINED_READ)
+            return python_attribute(m, name, shortcut, first, second.word);
         if (shortcut == BY_GETITEM || shortcut == BY_CONTAINS)
             return call_by_key(m, name, first, second.word, shortcut == BY_CONTAINS);
     }
@@ -547,7 +622,7 @@ ROUTINE void count_python_objects(Machine *m, void (*count)(PyObject *)) {
 }
 
 ROUTINE void forget_python_caches(Machine *m) {
-    hold_gil(m), forget_conversions(m), forget_carrier(m), detach_callbacks(m, NULL);
+    hold_gil(m), forget_fields(m), forget_conversions(m), forget_carrier(m), detach_callbacks(m, NULL);
 }
 
 ROUTINE void close_python(Machine *m) {

@@ -161,6 +161,12 @@ enum Shortcut {
     BY_APPLY,
     BY_IADD,
     BY_ISUB,
+    BY_TYPE,
+    BY_CONFINED_TYPE,
+    BY_ISINSTANCE,
+    BY_STORE,
+    BY_CONFINED_READ,
+    BY_CONFINED_STORE,
     BY_NONE
 };
 
@@ -177,6 +183,18 @@ typedef struct {
     int8_t is_sized; /* Whether a number among its arguments says how much memory it takes. */
 } KnownFunction;
 
+/* An attribute of a class's instances, for one of the shortcuts. See fields.h. */
+enum { KNOWN_FIELD_BITS = 8 };
+typedef struct {
+    Str name;
+    PyObject *cls;
+    Byte *keys; /* Those that its instances share. */
+    unsigned version;
+    int offset;
+    int8_t use, place, uses, askings;
+    int is_allowed; /* Whether a confined file needs no check for it. */
+} KnownField;
+
 typedef struct Python {
     PythonApi api;
     int gil_state, has_ended, has_wrappers;
@@ -187,7 +205,8 @@ typedef struct Python {
     Int strings_met;
     KnownString strings[1 << KNOWN_STRING_BITS], arrivals[1 << ARRIVAL_BITS], long_strings[LONG_STRINGS];
     KnownFunction functions[1 << KNOWN_FUNCTION_BITS];
-    Int function_count;
+    KnownField fields[1 << KNOWN_FIELD_BITS];
+    Int function_count, field_count;
     struct {
         PyObject *dict, *item;
         Str key;
