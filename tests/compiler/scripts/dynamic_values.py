@@ -1,6 +1,7 @@
 """One variable holds every kind of value, as in an interpreter, and is put to uses that only some kinds allow."""
 
 import contextlib
+import math
 import operator
 from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass
@@ -52,4 +53,10 @@ attempt(lambda: sorted([(1, {1: 2}), (1, {1: 3})]))
 attempt(lambda: {Procedure("a")})
 attempt(lambda: hash(Counter()))
 attempt(lambda: deque() in {"a": 1})
-print(divmod(Fraction(7, 2), Fraction(1, 3)), divmod(-3, Fraction(7, 2)), divmod(2.5, Fraction(1, 2)))
+
+NUMBERS = [Fraction(-7, 2), Fraction(2), Fraction(1, 3), -3, 4, True, 2.5]
+for one in NUMBERS:
+    for other in NUMBERS:
+        print(repr(one // other), repr(one % other), divmod(one, other), repr(one**other))
+    print(math.sqrt(abs(one)), repr(round(one, 1)), repr(round(one * 100, -1)))
+    attempt(lambda number: round(number, "1"), one)

@@ -43,6 +43,9 @@ def _guard(name: str, annotation: str, may_be_absent: bool, misfit: str) -> str:
     accepted += (f"type({name}) is {each}" for each in types)
     if "float" in classes:
         is_instance += f" and not ops.overrides({name}, '__float__')"
+        misfit = (
+            f"(float({name}) if ops.defines({name}, '__float__') and not isinstance({name}, int | float) else {misfit})"
+        )
     given = f"ops.container({name}) if {is_instance} else {misfit}"
     if convert := FROM_PYTHON.get(" ".join(types)):
         given = f"{convert}({name}) if ops.is_python({name}) else {given}"

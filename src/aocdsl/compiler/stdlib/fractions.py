@@ -59,22 +59,44 @@ class Fraction(_Record):
         return Fraction(other) / self
 
     def __floordiv__(self, other):
-        return (self / other).__floor__() if _is_rational(other) else NotImplemented
+        if not _is_rational(other):
+            return float(self) // other if isinstance(other, float) else NotImplemented
+        return self.numerator * other.denominator // (self.denominator * other.numerator)
 
     def __rfloordiv__(self, other):
-        return Fraction(other) // self if _is_rational(other) else NotImplemented
+        return _widened(other) // _beside(self, other) if _is_real(other) else NotImplemented
 
     def __mod__(self, other):
-        return self - self // other * other if _is_rational(other) else NotImplemented
+        if not _is_rational(other):
+            return float(self) % other if isinstance(other, float) else NotImplemented
+        rest = self.numerator * other.denominator % (self.denominator * other.numerator)
+        return _reduced(rest, self.denominator * other.denominator)
+
+    def __rmod__(self, other):
+        return _widened(other) % _beside(self, other) if _is_real(other) else NotImplemented
 
     def __divmod__(self, other):
-        return (self // other, self % other) if _is_rational(other) else NotImplemented
+        if not _is_rational(other):
+            return divmod(float(self), other) if isinstance(other, float) else NotImplemented
+        return self // other, self % other
+
+    def __rdivmod__(self, other):
+        return divmod(_widened(other), _beside(self, other)) if _is_real(other) else NotImplemented
 
     def __pow__(self, power):
+        if isinstance(power, Fraction) and power.denominator == 1:
+            return self**power.numerator
         if not isinstance(power, int):
-            return NotImplemented
+            return _real_power(float(self), float(power)) if _is_real(power) else NotImplemented
         base = self if _index(power) >= 0 else _reduced(self.denominator, self.numerator)
         return _record(Fraction, base.numerator ** abs(power), base.denominator ** abs(power))
+
+    def __rpow__(self, base):
+        if not _is_real(base):
+            return NotImplemented
+        if self.denominator == 1 and self.numerator >= 0:
+            return base**self.numerator
+        return _real_power(base, float(self)) if isinstance(base, float) else Fraction(base) ** self
 
     def __neg__(self):
         return _record(Fraction, -self.numerator, self.denominator)
@@ -133,7 +155,12 @@ class Fraction(_Record):
     def __int__(self):
         return self.__floor__() if self.numerator >= 0 else self.__ceil__()
 
-    def __round__(self):
+    def __round__(self, ndigits=None):
+        if ndigits is not None:
+            if not isinstance(ndigits, int):
+                ops.fault("round(a, b)", self, ndigits)
+            scale = Fraction(10) ** ndigits
+            return (self * scale).__round__() / scale
         whole, rest = divmod(self.numerator, self.denominator)
         return whole + 1 if 2 * rest + whole % 2 > self.denominator else whole
 
@@ -156,6 +183,19 @@ def _is_rational(value):
 
 def _is_real(value):
     return isinstance(value, int | float | Fraction)
+
+
+def _widened(number):
+    return number if isinstance(number, float) else Fraction(number)
+
+
+def _beside(fraction, number):
+    """Arithmetic with a float is done in floats."""
+    return float(fraction) if isinstance(number, float) else fraction
+
+
+def _real_power(base, exponent):
+    return _complex_power(base, exponent) if _is_complex_power(base, exponent) else base**exponent
 
 
 def _reduced(numerator, denominator):

@@ -127,8 +127,11 @@ def _misfit_power(base, exp, mod):
 
 
 def round(number, ndigits=None):
-    if isinstance(number, int | float) and ndigits is None and not ops.overrides(number, "__round__"):
-        return round(+number)
+    if isinstance(number, int | float) and not ops.overrides(number, "__round__"):
+        if ndigits is None:
+            return round(+number)
+        if not isinstance(ndigits, int):
+            ops.fault("round(a, b)", number, ndigits)
     return number.__round__() if ndigits is None else number.__round__(ndigits)
 
 
