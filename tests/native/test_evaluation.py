@@ -100,6 +100,18 @@ on line(text): print(made(), later, globals()[text](1))
     assert_same(language_of(code), "shown")
 
 
+def test_text_may_name_a_backend():
+    language = language_of("state memory = Memory()\non line(text): memory[1] = eval(text)\nresult kept = memory[1]")
+    assert language.run("2\nmemory[1] + 3", engine="native").results["kept"] == 5
+
+
+def test_an_eval_that_is_stored_is_declined_for_its_callers_locals():
+    language = language_of("run, cells = eval, [1]\non line(text): print(run(text))")
+    assert language.run("cells", engine="native").output == "[1]\n"
+    with pytest.raises(aocdsl.EngineError, match="cannot have the local text"):
+        language.run("text", engine="native")
+
+
 def test_a_call_may_be_given_any_name():
     language = language_of('param formula = ""\ncells = [5, 6]\non line(text): return eval(formula or text) + cells[0]')
     for engine in ("native", "auto"):

@@ -11,7 +11,7 @@ from typing import cast
 from ..grammar.productions import Symbol
 from ..language import binding
 from ..language.classes import classes_by_module
-from ..language.computed_names import REFLECTING, Making
+from ..language.computed_names import EVALUATORS, REFLECTING, Making
 from ..language.interface import NOWHERE
 from ..language.names import ANSWER
 from ..language.scopes import bound_names
@@ -33,7 +33,7 @@ from .lower.functions import closure
 from .lower.namespace import ENDING_EARLY, HELPER, NAMED
 from .lower.scope import Scope
 from .lower.source import parsed
-from .modules.registry import PLUGINS_IN_PYTHON, Modules
+from .modules.registry import BACKENDS_IN_PYTHON, PLUGINS_IN_PYTHON, Modules
 from .modules.starters import procedure
 from .typed import nodes as tree
 from .typed.calls import Calls
@@ -68,8 +68,11 @@ WIDEST_RECORD = 2000
 def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
     """A language's typed tree, and all that keeps it from being compiled."""
     program, problems = _typed(spec, queries, set())
-    if problems and spec.has_plugins:
-        other, others = _typed(spec, queries, {PLUGINS_IN_PYTHON})
+    fallbacks: list[set[Hashable]] = [{PLUGINS_IN_PYTHON}] if spec.has_plugins else []
+    if problems and spec.mentions & spec.backends.keys() and spec.mentions & {*EVALUATORS} and not spec.is_harmless:
+        fallbacks.append({PLUGINS_IN_PYTHON, BACKENDS_IN_PYTHON})
+    for objects in fallbacks if problems else ():
+        other, others = _typed(spec, queries, objects)
         if not others:
             return other, []
     return program, problems

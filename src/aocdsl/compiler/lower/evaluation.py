@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from ...language.computed_names import ASSIGNING, EVALUATORS, REFLECTING
 from ...language.names import BUILT_IN_NAMES, RUN_FUNCTIONS
-from ...language.scopes import bound_names
-from ...language.syntax_trees import Comprehension, all_nodes, inside
+from ...language.scopes import bound_names, table_of
+from ...language.syntax_trees import Comprehension, Function, all_nodes, inside
 from . import core
 from .captures import captured_by
 from .namespace import LOCALS
@@ -65,6 +65,10 @@ def evaluator(scope: Scope, name: str, node: ast.AST) -> core.Expr:
     undefined = set(filter(str.isidentifier, module.written.mentions)) - BUILT_IN_NAMES  # Text may define these.
     others = {*module.written.resolver.top_level, *undefined, *ASSIGNING}
     names = {*own} if name in ("locals", "vars") and frame else {*own, *others, *built_ins}
+    elsewhere = _locals_of_callers([*module.written.nodes, *scope.nodes], node)
+    if elsewhere & shared:
+        raise Unsupported(f"{name} is stored here, so its text cannot have the local {min(elsewhere & shared)}")
+    names |= elsewhere
     offers = (_tuple(scope, node, core.Const(each), _offer(scope, each, node)) for each in own if each in shared)
     given = [
         core.Const(name),
@@ -97,6 +101,14 @@ def _locals_at(scope: Scope, node: ast.AST) -> tuple[list[str], core.Expr | None
         return names, core.Read(kept.local)
     is_top_level = isinstance(kept, core.Const) and not names
     return names, None if is_top_level else scope.helper("_Frame", node)
+
+
+def _locals_of_callers(nodes: list[ast.AST], node: ast.AST) -> set[str]:
+    """After `run = eval`, the text has the locals of whichever function calls `run`."""
+    calls = (each for each in nodes if isinstance(each, ast.Call))
+    if any(node in (call.func, *call.args, *(each.value for each in call.keywords)) for call in calls):
+        return set()
+    return {name for each in nodes if isinstance(each, Function) for name in table_of(each).locals}
 
 
 def _offer(scope: Scope, name: str, at: ast.AST) -> core.Expr:

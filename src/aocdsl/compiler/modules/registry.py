@@ -13,7 +13,7 @@ from ...support.catalog import SUFFIX
 from ...support.errors import Place
 from ...trust.allowed import MODULES
 from ..lower import core
-from ..lower.imports import OnlyInPython
+from ..lower.imports import OnlyInPython, member_in_python
 from ..lower.namespace import NAMED, Meaning, Namespace
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
@@ -25,6 +25,7 @@ from .scripts import ScriptModule
 from .starters import made_at_start
 
 PLUGINS_IN_PYTHON = "the plugins are Python objects"  # Among `objects`, once they have failed to compile.
+BACKENDS_IN_PYTHON = "so are the bundled backends"  # Among them too, if the text of `eval` may name their instances.
 
 
 class Modules:
@@ -62,13 +63,16 @@ class Modules:
     def built_in(self, name: str) -> Meaning | None:
         if name in self.spec.backends:
             cls = self.spec.backends[name]
-            if PLUGINS_IN_PYTHON in self.objects and not cls.__module__.startswith("aocdsl.backends."):
-                return self._in_python(name)
+            is_bundled = cls.__module__.startswith("aocdsl.backends.")
+            if (BACKENDS_IN_PYTHON if is_bundled else PLUGINS_IN_PYTHON) in self.objects:
+                return self._in_python(name, cls if is_bundled else None)
             return self._plugin(cls).meaning(name, cls)
         return self.library("math" if name in MATH_NAMES else "builtins").own(name.replace("@", "_read_"))
 
-    def _in_python(self, name: str) -> Variable:
+    def _in_python(self, name: str, bundled: type | None) -> Variable:
         def fetched(scope: Scope) -> core.Expr:
+            if bundled:
+                return member_in_python(scope, bundled.__module__, bundled.__name__, ast.Pass())
             return scope.op("imported", ast.Pass(), core.Const(name), detail="plugin")
 
         if name not in self._uncompiled:
