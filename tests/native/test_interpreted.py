@@ -1,6 +1,8 @@
 """A class that native code cannot own is run by CPython, and the run is then just as it is on the VM."""
 
 import gc
+import signal
+import threading
 import weakref
 from functools import cache
 
@@ -215,7 +217,7 @@ def test_a_class_is_freed_with_its_run():
 STEERING = """
 from collections import UserList
 param size = 5
-state log = []
+state turns = 0
 def divide(n): return 12 // n
 def down(n, then): return then() if n == 0 else 1 + down(n - 1, then)
 class Machine(UserList):
@@ -240,6 +242,10 @@ class Machine(UserList):
         while True:
             try: self.count(100)
             except BaseException: pass
+    wheel = [0, 1, 2]
+    def turn(self):
+        self.wheel.append(self.wheel.pop(0))
+        turns = (turns + 1) % 7
     def unpack(self):
         a, b = self.data + [1, 2, 3]
     def __enter__(self): return self
@@ -270,7 +276,11 @@ on command(word):
     elif word == "count":
         for _ in range(3): machine.count(size)
     elif word == "spin": machine.spin()
+    elif word == "loud": print("x" * 70_000) or machine.spin()
+    elif word == "turn": machine.turn()
+    elif word == "show": print(machine.wheel, turns)
 on group(word, body: Block):
+    if word == "repeat": return repeat(body, 10**9)
     machine.call(body) if word == "call" else machine.swallow(body)
 """
 
@@ -306,6 +316,18 @@ def test_both_kinds_of_code_count_towards_one_number_of_steps():
     ends = [len(same_on_both(language_of(STEERING), "count deep", max_steps=most)) for most in range(15, 30)]
     assert ends[0] == 2
     assert ends[-1] == 3
+
+
+def test_ctrl_c_in_a_method_is_not_caught_there():
+    def interrupt(text):
+        threading.Timer(0, signal.raise_signal, [signal.SIGINT]).start()
+
+    with pytest.raises(KeyboardInterrupt):
+        language_of(STEERING).run("loud", engine="native", on_output=interrupt, timeout=60)
+
+
+def test_repeat_sees_what_a_method_changes():
+    assert same_on_both(language_of(STEERING), "repeat { turn } show")[0] == "[1, 2, 0] 6\n"
 
 
 def test_a_method_cannot_catch_the_time_limit():
@@ -442,6 +464,7 @@ class Box(UserList):
     def __init__(self): self._size = self.size = 0
     def change(self, target): target.size = 1
     def shared(self): return Counter
+    def flag(self): return re.I
     def read(self, name): return getattr(self, name)
     def show(self, template): return template.format(self)
     def kind(self):
@@ -451,20 +474,21 @@ def change(target): target.size = 1
 on command(word):
     box = Box()
     for _ in range(40): change(box)
-    if word == "plain": print(box.size + box._size)
+    if word == "plain": print(box.size + box._size, box.__init__(), box.size, Box.__subclasses__())
     elif word == "method": box.change(Counter)
     elif word == "class": change(box.shared())
     elif word == "flag": change(re.I)
     elif word == "read": box.read("__" + "dict__")
     elif word == "show": box.show("{0._" + "_class__}")
     elif word == "kind": box.kind()
+    elif word == "again": box.flag().__init__()
 """
 
 
-@pytest.mark.parametrize("word", ["method", "class", "flag", "read", "show", "kind"])
+@pytest.mark.parametrize("word", ["method", "class", "flag", "read", "show", "kind", "again"])
 def test_a_file_that_is_not_trusted_is_confined_on_both_sides(word):
     language = language_of(CONFINED, trust=False)
-    assert same_on_both(language, "plain")[0] == "1\n"
+    assert same_on_both(language, "plain")[0] == "1 None 0 []\n"
     assert ("TypeError" if word == "kind" else "PermissionError") in same_on_both(language, word)[1]
 
 

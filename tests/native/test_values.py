@@ -252,20 +252,27 @@ def test_a_function_among_other_values_has_a_stand_in(shapes):
     [
         ("lambda: 1", "a function, a class or an iterator"),
         ("[(n for n in [1])]", "a function, a class or an iterator"),
-        ("local()", "an instance of Local, a class that is defined in a function"),
     ],
 )
 def test_a_result_that_only_the_vm_can_give_is_refused_at_load(value, words):
-    code = f"def local():\n//@     class Local: pass\n//@     return Local()\n//@ result x = {value}"
+    code = f"result x = {value}"
     with pytest.raises(aocdsl.Error, match=f"x may hold {words}") as refusal:
         aocdsl.loads(f"//@ {code}\nstart:").run("", engine="native")
-    assert refusal.value.line == 4
+    assert refusal.value.line == 1
 
 
-def test_a_template_is_refused_for_a_class_that_python_cannot_have():
-    code = "def shown(form):\n//@     class Local: pass\n//@     return form % Local()\n//@ result x = shown(source)"
-    with pytest.raises(aocdsl.Error, match="a template that is not a literal is not compiled for an instance of Local"):
-        aocdsl.loads(f"//@ {code}\nstart:").run("", engine="native")
+def test_a_local_class_is_the_real_one_in_a_result_and_in_a_template():
+    code = """
+//@ def local():
+//@     class Local:
+//@         def __repr__(self): return "mine"
+//@     return Local()
+//@ result given = local()
+//@ result shown = source.strip() % local()
+start: "%r"
+"""
+    results = aocdsl.loads(code).run("%r", engine="native").results
+    assert (repr(results["given"]), results["shown"]) == ("mine", "mine")
 
 
 BESIDE = {

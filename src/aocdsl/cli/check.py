@@ -79,6 +79,8 @@ def _show_survey(spec: Spec, name: str) -> None:
         print(f"{name}: does not compile, so it runs on the VM")
         return
     print(f"{name}: compiles to native code")
+    for place in found.interpreted:
+        print(inert(f"  {place.file}:{place.line}: CPython runs this statement"))
     for place, names in found.python_objects:
         what = "may be a Python object" if len(names) == 1 else "may be Python objects"
         print(inert(f"  {place.file}:{place.line}: {', '.join(names)} {what}"))

@@ -35,6 +35,7 @@ from .lower.scope import Scope
 from .lower.source import parsed
 from .modules.registry import BACKENDS_IN_PYTHON, PLUGINS_IN_PYTHON, Modules
 from .modules.starters import procedure
+from .results import local_classes_given
 from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.copying import doubtful_copies
@@ -233,7 +234,9 @@ class Frontend:
 
     def crossing_classes(self, calls: Calls) -> set[Hashable]:
         """The statements of the classes that have been found to reach Python, for CPython to run."""
-        return self._defining(kind for node in calls.nodes for kind in self.solver.uncrossed.get(node, ()))
+        kinds = [kind for node in calls.nodes for kind in self.solver.uncrossed.get(node, ())]
+        has_classes = any(script.classes for script in self.modules.scripts)
+        return self._defining([*kinds, *local_classes_given(self.spec, calls.program)]) if has_classes else set()
 
     def refused_classes(self, calls: Calls, problems: list[LanguageError]) -> set[Hashable]:
         """Likewise, for the classes that a refusal is about, or else the one that it is in."""

@@ -25,11 +25,22 @@ def refusals(spec: Spec, program: Program) -> Iterator[LanguageError]:
         if found := min(judge.obstacles(function.result.type), default=None):
             message = f"{name} may hold {found}, which only the VM can give"
             yield LanguageError(message, spec.interface.place(spec.queries[name].position))
+    for function, types in _formatted(program):
+        if found := min(judge.local_instances(types), default=None):
+            message = f"a template that is not a literal is not compiled for {found}"
+            yield LanguageError(message, function.place or spec.source.beginning)
+
+
+def local_classes_given(spec: Spec, program: Program) -> list[Kind]:
+    """Those that only CPython's running their statements could give the real instances of."""
+    types = [function.result.type for function in program.queries.values()]
+    return _Judge(spec).undefinable([*types, *(each for _, given in _formatted(program) for each in given)])
+
+
+def _formatted(program: Program) -> Iterator[tuple[tree.Function, list[Type]]]:
     for function in (each for each in program.functions() if not each.is_library):
         for call in (node for node in function.nodes if isinstance(node, tree.Call) and _is_formatting(node)):
-            if found := min(judge.local_instances([each.type for each in call.args]), default=None):
-                message = f"a template that is not a literal is not compiled for {found}"
-                yield LanguageError(message, function.place or spec.source.beginning)
+            yield function, [each.type for each in call.args]
 
 
 def _is_formatting(call: tree.Call) -> bool:
@@ -51,9 +62,12 @@ class _Judge:
         yield from self.local_instances([type_])
 
     def local_instances(self, types: list[Type]) -> Iterator[str]:
-        for each in abstracts_within(types, is_entered=lambda kind: not _is_code(kind)):
-            if not self._can_define(each.kind):
-                yield f"an instance of {each.kind.name}, a class that is defined in a function or more than once"
+        for kind in self.undefinable(types):
+            yield f"an instance of {kind.name}, a class that is defined in a function or more than once"
+
+    def undefinable(self, types: list[Type]) -> list[Kind]:
+        within = abstracts_within(types, is_entered=lambda kind: not _is_code(kind))
+        return [each.kind for each in within if not self._can_define(each.kind)]
 
     def _can_define(self, kind: Kind) -> bool:
         cls = kind.meaning

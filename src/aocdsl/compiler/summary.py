@@ -44,6 +44,13 @@ def python_variables(program: Program) -> dict[tree.Line, list[str]]:
     return {line: list(found[line]) for line in sorted(found)}
 
 
+def interpreted_statements(program: Program) -> list[tuple[str, int]]:
+    """The key of the module and the index of each statement that CPython runs. See `modules/interpreted.py`."""
+    calls = (node for each in program.functions() for node in each.nodes if isinstance(node, tree.Call))
+    given = (call.args[1:] for call in calls if call.function.is_library and call.function.name == "_interpret")
+    return [(str(getattr(key, "value", "")), getattr(index, "value", 0)) for key, index in given]
+
+
 def _is_python_variable(function: tree.Function, node: tree.Assign | tree.For) -> bool:
     variable = node.variable
     if function.is_library or not (variable.source or variable.storage == "run"):

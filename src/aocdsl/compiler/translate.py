@@ -11,6 +11,7 @@ specialise/     more IR, for the program that a long run is running
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
@@ -39,7 +40,7 @@ from .parsergen.streaming import StreamBuilder
 from .parsergen.tree import TreeBuilder
 from .passes import sampling
 from .passes.pipeline import BEFORE_SPECIALISING, PASSES, run_passes
-from .summary import Types, python_variables, types_of
+from .summary import Types, interpreted_statements, python_variables, types_of
 from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.hashing import shown_hashing
@@ -213,24 +214,33 @@ class Survey(NamedTuple):
     unsupported: list[LanguageError]  # All that keeps it off the native engine.
     python_objects: list[tuple[Place, list[str]]]  # The lines on which variables get them, with those variables.
     types: Types  # There are none if some code does not compile, since it might have widened any of them.
+    interpreted: list[Place]  # The statements that CPython runs, other than imports.
 
 
 def survey(spec: Spec) -> Survey:
     sources = {each.name: each.reader.source for each in (spec.module, *spec.modules.values())}
-    found = Survey(_unsupported_grammar(spec), [], {})
+    found = Survey(_unsupported_grammar(spec), [], {}, [])
     try:
         with _deep_recursion(spec):
             program, problems = typed_program(spec, spec.results)
             if not problems:
                 lines = python_variables(program).items()
                 objects = [(sources[line.module].place_at(line.number), names) for line, names in lines]
-                found = Survey(found.unsupported, objects, types_of(program, spec.source.name))
+                types = types_of(program, spec.source.name)
+                found = Survey(found.unsupported, objects, types, [*_interpreted_places(spec, program)])
             found.unsupported.extend(_refusals(spec, program, problems))
             if not found.unsupported:
                 _builder_of(spec, program)  # A terminal's pattern may be beyond the lexers.
     except LanguageError as error:
         found.unsupported.append(error)
     return found
+
+
+def _interpreted_places(spec: Spec, program: Program) -> Iterator[Place]:
+    for key, index in interpreted_statements(program):
+        module = spec.modules[key] if key else spec.module
+        if not isinstance(node := module.statements[index], ast.Import | ast.ImportFrom):
+            yield module.reader.place(node)
 
 
 def _unsupported_grammar(spec: Spec) -> list[LanguageError]:

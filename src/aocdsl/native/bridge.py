@@ -39,10 +39,6 @@ OPERATORS = {
     **{"contains": ("PySequence_Contains", GIVES_TRUTH), "len": ("PyObject_Size", GIVES_SIZE)},
     **{"and_": ("PyNumber_And", 0), "or_": ("PyNumber_Or", 0), "slice": ("PySlice_New", GIVES_OBJECT)},
 }
-WITH_WRITTEN_NAME = {
-    "read": "getattr",
-    "store": "setattr",
-}  # These two and `attribute` are cached. See runtime/fields.h.
 REMEMBERED_PATTERNS = 512
 
 
@@ -78,8 +74,9 @@ class Bridge:
         owner, _, last = name.rpartition(".")
         if not owner:
             return getattr(self, name, None) or getattr(builtins, name)
-        if owner == "confined":  # One of a confined file's own built-ins.
-            return self._confined()[2][WITH_WRITTEN_NAME.get(last, last)]
+        if owner == "confined":  # A confined file's built-ins, and the two uses of a name after a dot.
+            confinement, _, names = self._confined()
+            return {**names, "read": confinement.get_written_attribute, "store": names["setattr"]}[last]
         if owner == "interpreted":
             return getattr(self.interpreted, last)
         owner = "_operator" if owner == "operator" else owner  # It is the same, and is quicker to import.

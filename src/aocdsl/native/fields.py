@@ -16,7 +16,7 @@ GETATTRO_SLOT, SETATTRO_SLOT = 58, 69
 INLINE_VALUES, MANAGED_DICT, IMMUTABLE_CLASS = 1 << 2, 1 << 4, 1 << 8  # Among a class's `__flags__`.
 NOT_FOUND = NOWHERE, 0, 0
 WORD, MOST_VALUES = 8, 30
-TUPLE_GETTER = type(namedtuple("Sample", "field").field)
+TUPLE_GETTER = type(vars(namedtuple("Sample", "field"))["field"])
 
 
 def slot_of(cls: type, number: int) -> int:
@@ -39,7 +39,8 @@ def place_of(cls: type, name: str, is_store: bool) -> tuple[int, int, int]:
     if "__del__" in members or (is_hidden and not is_slot):
         return NOT_FOUND
     try:
-        sample, mark = object.__new__(cls), object()
+        sample: object = object.__new__(cls)
+        mark = object()
         object.__setattr__(sample, name, mark)
     except (AttributeError, TypeError):
         return NOT_FOUND

@@ -44,6 +44,7 @@ Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
 OWN, READ, SETTER, DEEPCOPY, INSIDER = "@own", "@read", "@setter", "@deepcopy", "@insider"
 CHANGEABLE, REAL_TYPE, STAND_IN = "@changeable", "@real type", "@stand-in"
 STANDS_FOR = "__stands_for__"  # On a stand-in, what a class statement is to use in its place.
+SETTERS = ("__init__", "__setattr__")
 
 # Objects of these modules' classes are made once, like `re.I` and `typing.List`, or steer generated code.
 MODULES_OF_SHARED_OBJECTS = ("annotationlib", "dataclasses", "re", "typing")
@@ -74,7 +75,7 @@ class _Checks(Rewriter):
             node.value = call(INSIDER, node, node.value, ast.Constant(node.attr))
         if not isinstance(node.ctx, ast.Load):
             node.value = node.value if self.original in self._needless else _owned(node.value)
-        elif node.attr in ("__init__", "__setattr__"):
+        elif node.attr in SETTERS:
             return call(SETTER, node, node.value, ast.Constant(node.attr))
         elif node.attr in ("__class__", "__subclasses__") or (
             node.attr in CONTESTED and not isinstance(node.value, ast.Constant)
@@ -193,6 +194,12 @@ class Confinement:
         if name in CONTESTED or name == "__class__":
             return _read(owner, name, *default)
         return getattr(owner, name, *default)
+
+    def get_written_attribute(self, owner: object, name: str) -> object:
+        """For native code, `owner.name`. The judge allows a few names there that `getattr` does not."""
+        if name in SETTERS:
+            return self._setter(owner, name)
+        return _read(owner, name) if name == "__subclasses__" else self.get_attribute(owner, name)
 
     def allows_for_class(self, owner: object, name: str, is_store: bool) -> bool:
         """Whether `getattr` or `setattr` with a name would pass for every instance of an object's class."""
