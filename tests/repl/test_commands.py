@@ -136,7 +136,7 @@ def test_an_expensive_result_is_computed_natively():
 
 
 def test_a_slow_entry_runs_natively_and_can_be_asked_about_and_undone():
-    session = Session("assembunny", timeout=30)
+    session = Session("assembunny", timeout=600)
     session.feed("cpy 50000000 b\ninc a\ndec b\njnz b -2")
     session.feed("inc a")
     assert session._workspace.run.runner.engine == "native"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, aocdsl, wait_until
+from helpers import aocdsl, wait_until
 from trust.marker import refusal, write
 from trust.scripts import language
 
@@ -64,7 +64,8 @@ def test_a_file_that_needs_trust_still_does_once_it_is_built():
 
 def test_a_warm_run_of_a_trusted_file_does_not_load_it_and_closes_its_files():
     write({"log.lark": language("log = open('log', 'w')\nlog.write('kept')")})
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "run", "log.lark", "program", "--trust"]
+    launching = [sys.executable, "-X", "importtime", "-c", "from aocdsl.cli import launch; launch()"]
+    command = [*launching, "run", "log.lark", "program", "--trust"]
     imports = [subprocess.run([*command, "--engine=native"], capture_output=True, text=True).stderr for _ in range(2)]
     assert ["aocdsl.loader.loading" in each for each in imports] == [True, False]
     assert Path("log").read_text() == "kept"

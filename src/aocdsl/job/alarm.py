@@ -80,9 +80,13 @@ def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) 
 
     timer = Alarm(check)
     try:
-        if is_available():
-            timer.start()
-        return work()
+        try:
+            if is_available():
+                timer.start()
+            return work()
+        finally:  # Ahead of the handlers, which the alarm would otherwise interrupt too.
+            is_working = False
+            timer.stop()
     except KeyboardInterrupt:
         job.interruption = job.failure(INTERRUPTED, position())
         raise
@@ -90,9 +94,6 @@ def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) 
         raise job.over(str(limit), position()) from None
     except MemoryError:
         raise job.over("memory", position()) from None
-    finally:
-        is_working = False
-        timer.stop()
 
 
 def _is_work_importing() -> bool:

@@ -1,5 +1,10 @@
 import subprocess
 import sys
+from types import SimpleNamespace
+
+import pytest
+
+from aocdsl.job import alarm
 
 SCRIPT = """
 import sys, types
@@ -22,3 +27,13 @@ for work in (lambda: __import__("colorsys"), alarm.on_signal):
 def test_a_check_imports_nothing_in_the_middle_of_an_import():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("False\nTrue\n", "")
+
+
+def test_the_alarm_does_not_interrupt_the_report_of_a_limit():
+    def position():
+        alarm.on_signal()
+        return 0
+
+    job = SimpleNamespace(deadline=0, over=lambda limit, position: TimeoutError(limit))
+    with pytest.raises(TimeoutError, match="time"):
+        alarm.within_limits(job, alarm.on_signal, position)
