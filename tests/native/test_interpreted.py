@@ -1,6 +1,7 @@
 """A class that native code cannot own is run by CPython, and the run is then just as it is on the VM."""
 
 import gc
+import os
 import signal
 import threading
 import weakref
@@ -128,6 +129,8 @@ class Logged:
     def __lshift__(self, items):
         items.append(SCALE)
         return self
+    def __contains__(self, items): items.append(2)
+    def __gt__(self, items): items.append(0)
 class Native:
     def __init__(self, colour): self.colour = colour
     def __repr__(self): return f"Native({self.colour is Colour.RED}, {calls})"
@@ -170,7 +173,7 @@ on command(word):
     elif word == "magic":
         logged, items = Logged(), [1]
         logged.a = 1
-        logged << items
+        logged << items, items in logged, items < logged
         print(logged.b, getattr(logged, "c", 0), getattr(logged, "absent", 0), items, slow.cache_info().currsize)
         del make()().gone
     elif word == "tuple":
@@ -190,7 +193,7 @@ result unchanged = calls, len(seen), last
         "bases": "[[1, 2]] ['a', 'b'] {0: 0, 1: 1, 2: 4} None {'a': 1, 'b': 2} {'a': 1, 'b': 2}\n",
         "descriptor": "-2 is negative -2 5\n",
         "metaclass": "['Base', 'Derived'] derived of base True Registry\n",
-        "magic": "set:a:0\nb?c?absent?6765 6765 0 [1, 10] 21\n",
+        "magic": "set:a:0\nb?c?absent?6765 6765 0 [1, 10, 2, 0] 21\n",
         "tuple": "[1, 2] Spot(x=1, y=2) 3\n",
     }.items(),
 )
@@ -206,6 +209,7 @@ def test_results_and_the_state_have_the_real_class_whose_methods_outlive_the_run
     assert task < type(task)(2)
 
 
+@pytest.mark.skipif("AOCDSL_CHECKED" in os.environ.get("AOCDSL_CFLAGS", ""), reason="the leak check keeps machines")
 def test_a_class_is_freed_with_its_run():
     run = language_of(RERUNS).run("a", engine="native")
     cls = weakref.ref(type(run.state["tosses"][0][0]))
@@ -481,6 +485,9 @@ on command(word):
     elif word == "read": box.read("__" + "dict__")
     elif word == "show": box.show("{0._" + "_class__}")
     elif word == "kind": box.kind()
+    elif word == "match":
+        match box:
+            case Box(size=size): print(size)
     elif word == "again": box.flag().__init__()
 """
 
@@ -489,6 +496,7 @@ on command(word):
 def test_a_file_that_is_not_trusted_is_confined_on_both_sides(word):
     language = language_of(CONFINED, trust=False)
     assert same_on_both(language, "plain")[0] == "1 None 0 []\n"
+    assert same_on_both(language, "match")[0] == "1\n"
     assert ("TypeError" if word == "kind" else "PermissionError") in same_on_both(language, word)[1]
 
 

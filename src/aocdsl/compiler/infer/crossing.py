@@ -21,7 +21,8 @@ COPIED = {"_python": Copied.NOTHING, "_python_taking_items": Copied.OUTERMOST, "
 @operation("python")
 def _python(context: Context, call: tuple[str, str, list[str]], *values: tree.Expr) -> tree.Expr:
     how, name, keywords = call
-    return call_python(context, name, list(values), keywords, COPIED[how])
+    may_be_files_own = name == "operator.contains" and "__contains__" in context.solver.environment.interpreted_names
+    return call_python(context, name, list(values), keywords, Copied.NOTHING if may_be_files_own else COPIED[how])
 
 
 @operation("imported")

@@ -202,9 +202,9 @@ def _in_python(context: Context, name: str, left: tree.Expr, right: tree.Expr) -
     """No library's operator keeps a list that it is given, though its result may hold the same items."""
     is_in_place = name not in OPERATORS
     copied = Copied.EVERYTHING if name in SIGNS else Copied.OUTERMOST
-    plain_name = name[1:] if is_in_place else name
-    if {f"__{how}{plain_name}__" for how in ("", "i", "r")} & context.solver.environment.interpreted_names:
-        copied = Copied.NOTHING if name not in SIGNS else copied
+    methods = SIGNS if name in SIGNS else [how + (name[1:] if is_in_place else name) for how in ("", "i", "r")]
+    if any(f"__{each}__" in context.solver.environment.interpreted_names for each in methods):
+        copied = Copied.NOTHING
     if is_in_place:
         left = (
             wrapped(context, left)

@@ -233,7 +233,6 @@ def _base_class(value):
 
 
 def _matched_parts(subject, cls, written):
-    ops.require_trust()
     if not ops.is_python(cls):
         ops.unsupported("a class pattern is compiled only with the name of a class")
     return _python("operator.call", _python("matcher", written), subject, cls)
