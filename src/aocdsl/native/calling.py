@@ -21,6 +21,7 @@ from ..job.recursion_limit import frames_for, recursion_limit
 from ..job.stack import overflow_check, with_deep_stack, with_spare_frames
 from ..job.streams import InputReader, RunInput, RunOutput, as_host, redirected
 from ..job.watchdog import Interrupted, Watchdog
+from ..support.collector import collector_prompt
 from .bridge import Bridge, RunEnded
 from .final_state import HeldObjects
 from .handle import Handle
@@ -179,7 +180,7 @@ class CallingHandle(Handle):
 
         def watched(stack_bytes: int) -> int:
             shared.stack_bytes = stack_bytes
-            with self._streams(), self._decimals, ExitStack() as stack:
+            with self._streams(), self._decimals, collector_prompt(), ExitStack() as stack:
                 self._reclaim()
                 stack.callback(self._lend)
                 self._start_ticking(stack, answer)

@@ -1,10 +1,12 @@
-"""Pausing Python's collector of cycles."""
+"""Steering Python's collector of cycles."""
 
 from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+MOST_YOUNG_OBJECTS = 2000  # As in Python 3.13.
 
 
 @contextmanager
@@ -17,3 +19,17 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_collecting:
             gc.enable()
+
+
+@contextmanager
+def collector_prompt() -> Iterator[None]:
+    """For work that may make cycles. A command collects so seldom that their memory would no longer be cached."""
+    thresholds = gc.get_threshold()
+    if thresholds[0] <= MOST_YOUNG_OBJECTS:
+        yield
+        return
+    gc.set_threshold(MOST_YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

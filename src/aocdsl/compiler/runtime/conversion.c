@@ -413,23 +413,33 @@ OUTLINE PyObject *to_python(Machine *m, Seen value) {
     return required(m, whole(&walk, value));
 }
 
-INLINE int is_number_already(Machine *m, PyObject *item, const Type *type, Word word) {
-    if (type->form == FLOAT) return python_class(m, item) == PY.float_type && float_word_of(m, item) == word;
-    return python_class(m, item) == PY.int_type && int_from_python(m, item) == (Int)word;
+/* The first place from `at` on where a list of Python's has another number, or else its length. */
+ROUTINE Int next_difference(Machine *m, PyObject *made, const Type *type, const Word *words, Int at) {
+    PyObject **items = items_in(m, made), **ints = PY.ints;
+    Int length = size_word(made);
+    if (ITEM->form == FLOAT) {
+        while (at < length && python_class(m, items[at]) == PY.float_type && float_word_of(m, items[at]) == words[at])
+            at++;
+        return at;
+    }
+    for (; at < length; at++) {
+        if (words[at] < KEPT_INTS && items[at] == ints[words[at]]) continue;
+        if (python_class(m, items[at]) != PY.int_type || int_from_python(m, items[at]) != (Int)words[at]) break;
+    }
+    return at;
 }
 
 /* A loop often passes much the same numbers again, as for a running median. So the latest copy is brought up to date.
  */
 ROUTINE PyObject *list_to_read(Machine *m, const Type *type, const List *list) {
     PyObject *made = m->python->last_list;
-    if (!made || !is_counted_plainly(m, made, 1) || *(int32_t *)made > 1 || size_word(made) > list->length) {
+    if (!made || !is_half_counted(m, made, 1) || is_half_counted(m, made, 2) || size_word(made) > list->length) {
         m->python->last_list = to_python(m, (Seen){type, &(Word){(uintptr_t)list}}), PY.Py_DecRef(made);
         return shared(m, m->python->last_list);
     }
-    for (Int i = 0, length = size_word(made); i < list->length; i++) {
-        if (i < length && LIKELY(is_number_already(m, items_in(m, made)[i], ITEM, list->items[i]))) continue;
+    for (Int i = 0; (i = next_difference(m, made, type, list->items, i)) < list->length; i++) {
         PyObject *item = to_python(m, (Seen){ITEM, list->items + i});
-        if (i < length ? PY.PyList_SetItem(made, i, shared(m, item)) : PY.PyList_Append(made, item))
+        if (i < size_word(made) ? PY.PyList_SetItem(made, i, shared(m, item)) : PY.PyList_Append(made, item))
             fail_from_python(m);
         let_go(m, item);
     }

@@ -117,7 +117,8 @@ typedef struct {
     PYTHON_FUNCTIONS(AS_FUNCTION_MEMBER)
     PYTHON_OBJECTS(AS_OBJECT_MEMBER)
     PYTHON_EXCEPTIONS(AS_EXCEPTION_MEMBER)
-    Int type_offset;  /* Where an object keeps its class. */
+    Int type_offset; /* Where an object keeps its class. */
+    Int has_wide_counts;
     Int tuple_offset; /* Where a tuple's items begin. */
     Int ascii_offset; /* See scalars.h for the rest. */
     Int one_digit[3];
@@ -270,26 +271,23 @@ COLD PyObject *fetched_exception(Machine *m);
 COLD void raise_from_python(Machine *m);
 EXIT fail_from_python(Machine *m);
 
-/* With a GIL, an object begins with its count. From Python 3.12 on, a count whose low half is negative is immortal. */
-INLINE int is_counted_plainly(Machine *m, PyObject *object, int32_t least) {
-    return LIKELY(PY.type_offset == sizeof(Int) && *(volatile int32_t *)object >= least);
-}
-
-/* CPython reads and writes a count now as one word and now as its low half. A load that is wider than the store before
- * it has to wait, so this loads halves and stores the whole. */
-INLINE void add_to_count(PyObject *object, int change) {
-    const volatile uint32_t *halves = (uint32_t *)object;
-    *(Word *)object = (Word)halves[1] << 32 | (halves[0] + change);
+/* With a GIL, an object begins with its count. Python 3.11 has it as a word. Later ones use its low half, which is
+ * negative if the object is immortal. Each is read and written here at CPython's width, or a load would have to wait
+ * for the store before it. */
+INLINE int is_half_counted(Machine *m, PyObject *object, int32_t least) {
+    return LIKELY(PY.type_offset == sizeof(Int) && *(int32_t *)object >= least);
 }
 
 INLINE PyObject *shared(Machine *m, PyObject *object) {
-    if (is_counted_plainly(m, object, 0)) add_to_count(object, 1);
+    if (PY.has_wide_counts) ++*(Word *)object;
+    else if (is_half_counted(m, object, 0)) ++*(uint32_t *)object;
     else PY.Py_IncRef(object);
     return object;
 }
 
 INLINE void let_go(Machine *m, PyObject *object) {
-    if (is_counted_plainly(m, object, 2)) add_to_count(object, -1);
+    if (PY.has_wide_counts && *(Word *)object > 1) --*(Word *)object;
+    else if (is_half_counted(m, object, 2)) --*(uint32_t *)object;
     else PY.Py_DecRef(object);
 }
 

@@ -134,6 +134,7 @@ COLD void probe_layouts(PythonApi *api) {
         api->one_digit[i] = sample && first_digit(sample) == magnitude(samples[i]) ? size_word(sample) : INT64_MIN;
         api->Py_DecRef(sample);
     }
+    api->has_wide_counts = api->type_offset == sizeof(Int) && *(int32_t *)api->none >= 0;
     PyObject *size = api->PyObject_GetAttrString(api->tuple_type, "__basicsize__");
     api->tuple_offset = api->PyLong_AsLongLongAndOverflow(size, &(int){0}), api->ints = ints;
     PyObject *plain = api->PyUnicode_DecodeLatin1("ab", 2, NULL), *wide = api->PyUnicode_DecodeLatin1("a\xE9", 2, NULL);

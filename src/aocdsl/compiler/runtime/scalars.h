@@ -7,7 +7,7 @@
 #include "python.h"
 
 enum { SHORTEST_REMEMBERED = 32, SHORTEST_SHARED = 200, SHORTEST_LONG = 1000 }; /* Sizes of strings. */
-enum { ONE_REMEMBERED_IN = 8, USES_BEFORE_INTERNING = 4, KEPT_INTS = 1024 };
+enum { ONE_REMEMBERED_IN = 8, USES_BEFORE_INTERNING = 4, KEPT_INTS = 2048 };
 
 /* Strings */
 
