@@ -21,6 +21,7 @@ import random
 import re
 import statistics
 import string
+import struct
 import textwrap
 import time
 from collections import Counter, OrderedDict, deque
@@ -262,6 +263,31 @@ def shared_grid():
     return sum(x + y + height for (x, y), height in seen.items())
 
 
+def packed_fields():
+    data = bytes(range(256)) * 400
+    total = 0
+    for at in range(0, len(data), 2):
+        high, low = struct.unpack_from("BB", data, at)
+        total += high * low
+    return total
+
+
+def sorted_dates():
+    days = [datetime.date.fromordinal(730_000 + n * 7919 % 5000) for n in range(5000)]
+    return sum(sorted(days)[n].day + days.index(max(days)) for n in range(10))
+
+
+def unicode_words():
+    return sum(word.isalpha() + word.islower() + (word == word[::-1]) for _ in range(300) for word in GREEK.split())
+
+
+def big_sums():
+    total = 0
+    for n in range(60_000):
+        total = (total + 3**50 * n) // 3
+    return total
+
+
 def measure(kernel):
     kernel()  # Native code imports some modules only when it first needs them.
     began = time.thread_time()
@@ -275,5 +301,6 @@ for kernel in (
     *(bytes_methods, int_bytes, translating, rounding, rare_maths, exact_sums, complex_maths, fractions, decimals),
     *(dates, medians, wrapping, string_io, randoms, containers, ordering, iterators, copies, topological),
     *(bytearrays, from_the_right, smallest, hex_digits, attributes, methods, loaded_data, shared_grid),
+    *(packed_fields, sorted_dates, unicode_words, big_sums),
 ):
     measure(kernel)
