@@ -112,6 +112,14 @@ def test_an_eval_that_is_stored_is_declined_for_its_callers_locals():
         language.run("text", engine="native")
 
 
+def test_no_answer_is_given_once_text_has_replaced_what_is_compiled_in():
+    language = language_of("import sys\non line(text): globals()[text] = min\nresult answer = max(1, sys.maxsize)")
+    assert language.run("sum", engine="native").results["answer"] > 1
+    for name in ("max", "sys"):
+        with pytest.raises(aocdsl.EngineError, match=f"text has given {name} a new value"):
+            language.run(name, engine="native")
+
+
 def test_a_call_may_be_given_any_name():
     language = language_of('param formula = ""\ncells = [5, 6]\non line(text): return eval(formula or text) + cells[0]')
     for engine in ("native", "auto"):

@@ -19,6 +19,8 @@ from ..job.objects.copies import detached
 from ..job.objects.graph import lent_objects
 from ..job.tracebacks import Call
 from ..language.names import ASSIGN
+from ..language.scopes import bound_names
+from ..support.errors import EngineError
 from . import failures
 from .compiled import sources_by_file
 from .machine import VirtualMachine
@@ -85,6 +87,7 @@ class InterpretedStatements:
         self.world: World | None = None  # That of the latest machine's own run.
         self._latest: World | None = None  # Perhaps that of a rerun.
         self.have_run: set[ast.stmt] = set()
+        self._watched: list[tuple[Namespace, Namespace]] = []  # Each with the values that native code has compiled in.
 
     @contextmanager
     def serving(self, run: NativeRun) -> Iterator[None]:
@@ -98,6 +101,7 @@ class InterpretedStatements:
             self.world.register()
         try:
             yield
+            self._check_watched()
         finally:
             meter.run = meter.shared = meter.deepen = meter.stop = None
             meter.reset_depth()
@@ -123,7 +127,7 @@ class InterpretedStatements:
             world.import_("random", None, (), 0)
         variables |= {WORLD: lambda: world, ASSIGN: assign, "@roots": [world.progress, *world.roots()]}
         if not self._meter.shared.run_reruns:
-            self.world = world
+            self.world, self._watched = world, []
         return variables
 
     @staticmethod
@@ -146,8 +150,20 @@ class InterpretedStatements:
             built_ins["print"] = lambda *values, **options: terminal.print(*values, **options)
 
     def run(self, main: Namespace, key: str, index: int) -> None:
-        self.have_run.add((self._spec.modules[key] if key else self._spec.module).statements[index])
-        exec(self._code(key, index), self.namespace(main, key) if key else main)
+        self.have_run.add(node := (self._spec.modules[key] if key else self._spec.module).statements[index])
+        exec(self._code(key, index), namespace := self.namespace(main, key) if key else main)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for fixed in (fixed for each, fixed in self._watched if each is namespace):
+                fixed |= {name: namespace[name] for name in bound_names([node]) & fixed.keys()}
+
+    def watch(self, namespace: Namespace, names: str) -> None:
+        self._watched.append((namespace, {name: namespace.get(name, self) for name in names.split()}))
+
+    def _check_watched(self) -> None:
+        """No answer may be given from code that has missed a new value."""
+        for namespace, fixed in self._watched:
+            for name in (name for name, value in fixed.items() if namespace.get(name, self) is not value):
+                raise EngineError(f"text has given {name} a new value, which only the VM can do; use --engine vm")
 
     def _import(self, name: str, importer: Any, fromlist: Any, level: int) -> Any:
         """The machine's built-ins serve all the runs, and each has its own modules."""

@@ -51,6 +51,7 @@ class Interpreted:
         self.needed: set[str] = set()  # The globals that Python's namespace has.
         self.owned: set[str] = set()  # Those that Python may assign at any time, so that only it has them.
         self.built_ins: set[str] = set()
+        self.is_assigned_by_text = False
 
     @cached_property
     def shared(self) -> set[str]:
@@ -60,7 +61,7 @@ class Interpreted:
     @property
     def is_used(self) -> bool:
         """Whether any of the language's modules needs a namespace of the VM's."""
-        return any(each.statements or each.built_ins or each.owned for each in self._modules.values())
+        return any(each.statements or each.built_ins or each.is_assigned_by_text for each in self._modules.values())
 
     @cached_property
     def evaluators(self) -> set[str]:
@@ -130,6 +131,7 @@ class Interpreted:
         module, of_the_run = self.module, {*RUN_FUNCTIONS, *spec.backends, "Block", "__file__"}
         own = {*module.resolver.top_level}
         if names & ASSIGNING:
+            self.is_assigned_by_text = True
             undefined = module.mentions - BUILT_IN_NAMES - of_the_run
             self.owned |= names & (own | undefined) - {"*", *self._imported_for_good()}
         self.built_ins |= names & of_the_run - (set() if spec.parses else {"parse"})
@@ -146,6 +148,15 @@ class Interpreted:
                 for name in source.module.resolver.top_level:
                     source.need(name)
         self.twins = {index for index in self.twins if not self._bound[index] & self.owned}
+
+    def compiled_in(self) -> set[str]:
+        """The built-ins and imports that compiled code uses, and would go on using if text gave them new values."""
+        if not self.is_assigned_by_text:
+            return set()
+        module = self.module
+        only_pythons = {*all_nodes(module.statements[index] for index in self.statements - self.twins)}
+        used = {node.id for node in module.nodes if isinstance(node, ast.Name) and node not in only_pythons}
+        return used & {*self._imported_for_good(), *BUILT_IN_NAMES.difference(module.resolver.top_level)}
 
     def _stays_compiled(self, index: int) -> bool:
         """A def that may be replaced is called through Python, which is then quicker at running it too."""

@@ -276,6 +276,8 @@ class ScriptModule(Namespace):
         key = core.Const(interpreted.key)
         made = scope.helper("_namespace_of", at, main, key) if interpreted.key else scope.helper("_main_namespace", at)
         steps = [scope.set_global(self._namespace, made, at)]
+        if fixed := " ".join(sorted(interpreted.compiled_in())):
+            steps.append(core.Do(scope.helper("_watch", at, scope.reading(self._namespace, at), core.Const(fixed))))
         named = interpreted.built_ins | ({"emit"} if "print" in interpreted.built_ins else set())
         for name in (each for each in CALLED_BACK if each in named):
             function = scope.built_in(name.replace("@", "_read_"), at)

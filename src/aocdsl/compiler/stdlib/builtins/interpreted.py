@@ -14,6 +14,10 @@ def _call_back(namespace, name, function):
     _python("interpreted.call_back", namespace, name, function)
 
 
+def _watch(namespace, names):
+    _python("interpreted.watch", namespace, names)
+
+
 def _interpret(main, key, index):
     _python("interpreted.run", main, key, index)
 
