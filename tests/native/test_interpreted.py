@@ -323,8 +323,11 @@ def test_both_kinds_of_code_count_towards_one_number_of_steps():
 
 
 def test_ctrl_c_in_a_method_is_not_caught_there():
+    timers = [threading.Timer(0, signal.raise_signal, [signal.SIGINT])]
+
     def interrupt(text):
-        threading.Timer(0, signal.raise_signal, [signal.SIGINT]).start()
+        if timers:
+            timers.pop().start()
 
     with pytest.raises(KeyboardInterrupt):
         language_of(STEERING).run("loud", engine="native", on_output=interrupt, timeout=60)

@@ -134,7 +134,7 @@ type(math).__name__  # refused
 type(Color).__name__  # interpreted
 type(Abstract) is type  # interpreted
 type(Plain) is type, type(int).__name__
-function.__class__.__name__  # refused
+function.__class__.__name__
 Plain[int] is Plain
 Numbers("ab"), defaultdict(Numbers)[1], deque[int]([1]), Numbers.__name__, Numbers is None, Numbers == 1
 isinstance(Numbers, type), isinstance(Numbers, Hashable), callable(Numbers), str(list), isinstance([], list)
