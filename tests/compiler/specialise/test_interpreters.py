@@ -88,3 +88,24 @@ def test_each_optimisation_can_be_switched_off(optimisation, sign, monkeypatch):
     assert sign not in specialised_c(profile) and sign in specialised_c(profile._replace(switched_off=frozenset()))
     specialising.use(language, profile)
     assert outcome(language, TYPICAL) == ({}, "0\n1\n3\n6\n10\n") and not specialising.profile.blocks
+
+
+TRUTHS = """
+//@ state values = [True, False, 0, 2, 0.5, "", "a", None]
+//@ state count = 0
+//@ on start(test: Block):
+//@     for value in values * 2:
+//@         values.insert(0, values.pop())
+//@         if test(): count += 1
+//@ on first(): return values[0]
+//@ result truths = count
+start: first
+first: "first"
+"""
+
+
+def test_a_value_of_several_kinds_is_unboxed_to_be_tested(monkeypatch):
+    language, specialising = aocdsl.loads(TRUTHS), Specialising(monkeypatch)
+    outcome(language, "first")
+    specialising.use(language, evenly(specialising.profile))
+    assert outcome(language, "first") == ({"truths": 8}, "")

@@ -208,7 +208,9 @@ class PartialEvaluator:
             case "run_block":
                 return self._run_block(frame, path, instruction, args[0])
             case "branch":
-                return _numbered(self._operations.branch(path, args[0]))
+                is_boxed = len(args[0].type) > 1
+                test = path.operand(args[0], instruction.args[0].type) if is_boxed else args[0]
+                return _numbered(self._operations.branch(path, test))
             case "here":
                 node = path.pending.get("node") or path.stored.get("node")
                 attributes = self._program.attributes(int(node.value or 0)) if isinstance(node, Constant) else {}
