@@ -516,3 +516,17 @@ def test_what_such_a_class_cannot_have_is_declined_at_its_place(body, message):
     code = f"import sys\nclass Odd:\n    def __setattr__(self, name, value):\n        {body}\nresult answer = 1"
     (problem,) = survey(loaded_of(language_of(code)).spec).unsupported
     assert (message in problem.message, problem.line) == (True, 4)
+
+
+def test_a_class_that_would_show_itself_by_a_compiled_function_is_left_to_the_vm():
+    code = """
+class Label:
+    def __index__(self): return 0
+    def __init__(self, words): self.words = words
+    def text(self): return self.words()
+    def __repr__(self): return self.text()
+result label = Label(lambda: "shown")
+"""
+    (problem,) = survey(loaded_of(language_of(code)).spec).unsupported
+    assert ("after the run" in problem.message, problem.line) == (True, 4)
+    assert repr(language_of(code).run("").results["label"]) == "shown"

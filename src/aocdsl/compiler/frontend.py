@@ -115,7 +115,7 @@ def _attempt(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Fr
         *refusals_of(spec, calls),
         *_still_shared(frontend.solver),
         *_doubts(spec, calls),
-        *frontend.refusals_beside_python(),
+        *frontend.refusals_beside_python(calls),
     ]
     return frontend, program, problems
 
@@ -222,10 +222,11 @@ class Frontend:
         found = self.modules.internal("builtins").own(f"_python_{name.lstrip('_')}")
         return meaning_of(found)  # type: ignore[no-any-return]
 
-    def refusals_beside_python(self) -> Iterator[LanguageError]:
+    def refusals_beside_python(self, calls: Calls) -> Iterator[LanguageError]:
         """What cannot be had where CPython runs some statements, which may make functions and descriptors."""
         for each in self.interpreted:
             yield from each.refusals()
+            yield from each.late_calls() if each.statements and _gives_own_functions(calls) else ()
         for script in self.modules.scripts if self.namespace else ():
             for node, cls in script.classes.items():
                 variables = [*(member.variable for member in cls.members.values()), *cls.added.values()]
@@ -427,6 +428,13 @@ class Frontend:
             intake.slot.admit(_block_of(intake.sources, intake.conversion))
         else:
             feed()
+
+
+def _gives_own_functions(calls: Calls) -> bool:
+    """Whether any but the library's own functions are given to Python."""
+    wrappers = (each for each in calls.functions if each.name in ("_callable_in_python", "_function_in_python"))
+    kinds = (kind for each in wrappers for kind in each.params[0].slot.type)
+    return any(not (isinstance(kind.meaning, core.Code) and kind.meaning.is_library) for kind in kinds)
 
 
 def _is_container(kind: Kind) -> bool:

@@ -23,9 +23,18 @@ from ...language.module import DEFINITIONS, Module
 from ...language.names import ANSWER, ASSIGN, BUILT_IN_NAMES, PARSE, RERUN, RUN_FUNCTIONS
 from ...language.scopes import bound_names, mentioned
 from ...language.spec import Spec
-from ...language.syntax_trees import all_nodes, declared_globals, defaults_of, imported_modules, own_nodes
+from ...language.syntax_trees import (
+    all_nodes,
+    attribute_stores,
+    declared_globals,
+    defaults_of,
+    imported_modules,
+    last_name,
+    own_nodes,
+)
 from ...support.catalog import SUFFIX
 from ...support.errors import LanguageError, Place
+from ...support.graphs import reachable
 from ..lower.desugaring import as_class
 
 INTERPRETED = "interpreted"  # Among a registry's objects, with a module's key and the index of a statement.
@@ -37,6 +46,7 @@ WITH_STATE = {"random", "time"}
 NATIVE_MEMBERS_OF_SYS = {"getrecursionlimit", "modules", "setrecursionlimit", "stderr"}
 USE_GLOBALS = {"eval", "exec", "globals"}
 ENDED_BY_THE_VM = {"atexit", "threading"}
+AFTER_THE_RUN = ("__eq__", "__format__", "__hash__", "__repr__", "__str__")
 Import = ast.Import | ast.ImportFrom
 
 
@@ -193,6 +203,23 @@ class Interpreted:
             is_native_handler = isinstance(node, ast.ExceptHandler) and node not in self.nodes
             if is_native_handler and classes & mentioned(filter(None, [getattr(node, "type", None)])):
                 yield self._refusal("this may have to catch another run's class, which CPython has made", node)
+
+    def late_calls(self) -> Iterator[LanguageError]:
+        """Results are copied and shown after the run, when a compiled function can no longer be called."""
+        fields = {each.attr for each in attribute_stores(self.module.nodes)}
+        fields |= {last_name(each.target) for each in self.nodes if isinstance(each, ast.AnnAssign)}
+        variables = self.shared - {name for index in self.statements for name in self._bound[index]}
+        defs = [each for each in self.nodes if isinstance(each, ast.FunctionDef)]
+
+        def called_in(name: str) -> list[ast.expr]:
+            nodes = all_nodes(each for each in defs if each.name == name)
+            return [each.func for each in nodes if isinstance(each, ast.Call)]
+
+        for name in sorted(reachable(AFTER_THE_RUN, lambda each: map(last_name, called_in(each)))):
+            for callee in called_in(name):
+                held = fields if isinstance(callee, ast.Attribute) else variables
+                if isinstance(callee, ast.Subscript) or last_name(callee) in held:
+                    yield self._refusal("this may call a compiled function after the run, to show a result", callee)
 
     def _refused_imports(self) -> Iterator[LanguageError]:
         twins = [self.module.statements[index] for index in self.twins]
