@@ -530,3 +530,13 @@ result label = Label(lambda: "shown")
     (problem,) = survey(loaded_of(language_of(code)).spec).unsupported
     assert ("after the run" in problem.message, problem.line) == (True, 4)
     assert repr(language_of(code).run("").results["label"]) == "shown"
+
+
+def test_a_librarys_descriptor_in_a_class_is_bound_to_the_instance():
+    code = """
+import functools
+class Doubler:
+    twice = functools.singledispatchmethod(lambda self, x: 2 * x)
+result eight = Doubler().twice(4)
+"""
+    assert same_on_both(language_of(code), "")[1] == {"eight": "8"}

@@ -206,6 +206,8 @@ def _binding(context: Context, value: tree.Expr, owner: tree.Expr) -> tree.Expr:
         return context.helper("_descriptor_value", value, owner)
     if is_class(kind_of(owner)):
         return value
+    if kind == PYTHON:
+        return context.unsupported("a class that may hold a descriptor is not compiled")
     return context.helper("_bound", value, owner) if _binds(kind) else value
 
 
