@@ -161,6 +161,25 @@ ROUTINE Int take_characters(const Byte *bytes, Int offset, Slice slice, Byte *to
     return size;
 }
 
+/* The bytes are reversed, and then those of each wide character are turned back. */
+ROUTINE Str str_reversed(Machine *m, View v) {
+    Str result;
+    Byte *to = str_make(m, &result, v.size, v.length);
+    Int i = 0;
+    for (; i + 8 <= v.size; i += 8)
+        memcpy(to + v.size - i - 8, &(Word){__builtin_bswap64(eight_bytes(v.bytes + i))}, 8);
+    for (; i < v.size; i++) to[v.size - i - 1] = v.bytes[i];
+    for (Int at = 0, extra = v.size - v.length; extra; at++) {
+        if (v.bytes[at] < 0xC0) continue;
+        Int size = character_size(v.bytes[at]);
+        Byte *character = to + v.size - at - size;
+        character[0] = v.bytes[at], character[1] = v.bytes[at + 1];
+        character[size - 2] = v.bytes[at + size - 2], character[size - 1] = v.bytes[at + size - 1];
+        at += size - 1, extra -= size - 1;
+    }
+    return result;
+}
+
 ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
     View v = view(&s);
     if (step == OMITTED && v.size == v.length) {
@@ -174,6 +193,7 @@ ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
         Int first = offset_of(m, s, slice.start);
         return str_part(m, v, first, offset_of(m, s, slice.start + slice.count));
     }
+    if (slice.step == -1 && slice.count && slice.count == v.length) return str_reversed(m, v);
     Str result = EMPTY;
     if (v.size == v.length) {
         Byte *bytes = str_make(m, &result, slice.count, slice.count);
@@ -183,7 +203,7 @@ ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
             append_and_release(m, &result, str_at(m, s, slice.start + i * slice.step));
     } else if (slice.count) {
         Int first = offset_of(m, s, slice.start);
-        Int size = slice.count == v.length ? v.size : take_characters(v.bytes, first, slice, NULL);
+        Int size = take_characters(v.bytes, first, slice, NULL);
         take_characters(v.bytes, first, slice, str_make(m, &result, size, slice.count));
     }
     return result;
