@@ -124,10 +124,3 @@ def test_an_error_keeps_its_frames_and_lines_through_a_handler(engine, program):
 
 def test_an_exception_that_was_kept_is_blamed_on_its_last_raise(engine):
     assert failure_of("[o]<a>", engine) == (5, ["in on afresh"])
-
-
-def test_a_lambda_is_not_taken_for_the_top_level(engine):
-    language = aocdsl.loads("//@ inverse = lambda n: 1 / n\n//@ on start(): inverse(0)\nstart:")
-    with pytest.raises(aocdsl.RunError) as raised:
-        language.run("", engine=engine)
-    assert [line.split(": ")[1] for line in raised.value.context] == ["in a lambda", "in on start"]

@@ -60,7 +60,7 @@ def _placed(calls: Iterable[Call]) -> list[tuple[str, Place]]:
     for name, source, line in reversed(list(calls)):
         place = places.get((source, line)) or places.setdefault((source, line), place_of_code(source, line))
         if not (name.startswith("<") and found and found[-1][1] == place):  # A comprehension or a lambda on that line.
-            found.append(("a lambda" if name == "<lambda>" else "the file" if name.startswith("<") else name, place))
+            found.append(("the file" if name.startswith("<") else name, place))
     return found[::-1]
 
 
