@@ -10,7 +10,7 @@ import os
 import sys
 
 from .. import __version__
-from ..loader import Unsealed
+from ..loader.unsealed import Unsealed, flush_files
 from ..support.errors import Error, UsageError, did_you_mean, report
 from . import arguments
 
@@ -88,7 +88,8 @@ def main(argv: list[str] | None = None, dispatch: Callable[[list[str]], int] | N
                 os._exit(INTERRUPTED)  # Leaving in the usual way would wait for the reader.
             raise
         finally:
-            gc.freeze()  # Spares the last collection, which can take as long as the run.
+            if not flush_files():
+                gc.freeze()  # Spares the last collection, which can take as long as the run.
             sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED

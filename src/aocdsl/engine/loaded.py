@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
-from ..loader import Unsealed
 from ..loader.record import LanguageRecord
+from ..loader.unsealed import Unsealed
 from ..support import catalog
 from ..support.errors import LanguageError, ParseError
 from ..support.source import Source, name_of, read_bytes

@@ -20,8 +20,8 @@ from ..language.syntax_trees import all_nodes, imported_modules
 from ..support.contents import contents
 from ..support.errors import LanguageError, Place, UsageError, did_you_mean
 from ..support.source import Source
-from . import Unsealed
 from .admission import Admission
+from .unsealed import Unsealed
 
 MAIN = "language"
 FRAMES_TO_LOAD = 10_000  # An `elif` for each of hundreds of opcodes is that deep a tree.
