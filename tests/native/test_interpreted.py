@@ -8,6 +8,7 @@ import weakref
 from functools import cache
 
 import pytest
+from helpers import wait_until
 
 import aocdsl
 from aocdsl.api import loaded_of
@@ -214,8 +215,12 @@ def test_a_class_is_freed_with_its_run():
     run = language_of(RERUNS).run("a", engine="native")
     cls = weakref.ref(type(run.state["tosses"][0][0]))
     del run
-    gc.collect()
-    assert cls() is None
+
+    def is_freed():  # The run's threads may take a moment to end.
+        gc.collect()
+        return cls() is None
+
+    wait_until(is_freed)
 
 
 STEERING = """

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, partial
+from operator import attrgetter, methodcaller
 from typing import NamedTuple
 
 Numbers = list[int]
@@ -170,3 +171,8 @@ str(dict[str, int])  # refused
 hasattr(deque(), "_items")
 getattr(b"a", "_data", None)
 [len, zip, abs, sorted, ..., NotImplemented, None]
+
+class Keyed: key, shout = attrgetter("shared"), methodcaller("upper")
+
+Keyed().key(Plain()), Keyed().shout("a")
+type(attrgetter("a")).__name__  # refused

@@ -214,7 +214,7 @@ def _binding(context: Context, value: tree.Expr, owner: tree.Expr) -> tree.Expr:
 def _binds(kind: Kind) -> bool:
     """Whether a function becomes a method. Those that Python has in C, such as `max` or a `partial`, do not."""
     if isinstance(code := kind.meaning, core.Code):
-        return not code.is_library or isinstance(real_function(kind), FunctionType)
+        return isinstance(real_function(kind), FunctionType) if code.is_library else not code.is_getter
     if isinstance(code, Method):
         return kind.form == "nothing"
     return is_of(kind, "_function")
@@ -262,6 +262,8 @@ def type_of(context: Context, abstract: AbstractValue) -> tree.Expr:
 def _type_of_function(context: Context, abstract: AbstractValue) -> type | None:
     """What Python's `type` gives, if it is a function or a method and that is known."""
     kind, meaning = abstract.kind, abstract.kind.meaning
+    if isinstance(meaning, core.Code) and meaning.is_getter:
+        return None
     if is_bound(kind):
         owners = (class_of(context, each) for each in context.read(abstract.slot("self")))
         return MethodType if all(is_users(each, meaning.name) for each in owners) else None

@@ -167,6 +167,11 @@ class Code:
     is_managed: bool = False  # Whether it is the generator of a `contextmanager`.
     is_synthesised: bool = False  # Whether Python writes it, as it does a dataclass's `__init__`.
 
+    @property
+    def is_getter(self) -> bool:
+        """Whether it is a lambda that stands for an `attrgetter` or a `methodcaller`, which is no function."""
+        return self.is_synthesised and self.name == "<lambda>" and not self.is_library
+
     @cached_property
     def body(self) -> Body:
         return self.lower()

@@ -9,7 +9,7 @@ from keyword import iskeyword
 from typing import Any, cast
 
 from .namespace import HELPER
-from .source import annotated, parsed
+from .source import annotated, parsed, synthesised
 
 
 def as_class(statement: ast.stmt) -> ast.stmt:
@@ -79,7 +79,8 @@ def method_caller(call: ast.Call) -> ast.expr | None:
         return None
     keywords = [str(each.arg) for each in call.keywords]
     passed = ", ".join(["*values", *(f"{each}={each}" for each in keywords)])
-    maker = _expression(f"lambda {', '.join(['*values', *keywords])}: lambda owner: owner.{name}({passed})", call)
+    maker = _lambda(f"lambda {', '.join(['*values', *keywords])}: lambda owner: owner.{name}({passed})", call)
+    synthesised(maker.body)
     return ast.copy_location(ast.Call(maker, call.args[1:], call.keywords), call)
 
 
@@ -88,8 +89,8 @@ def attribute_getter(call: ast.Call) -> ast.expr | None:
     paths = [str(each.value) if isinstance(each, ast.Constant) else "" for each in call.args]
     if call.keywords or not all(_is_name(name) for path in paths for name in path.split(".")):
         return None
-    return _expression(f"lambda owner: ({', '.join(f'owner.{path}' for path in paths)})", call)
+    return _lambda(f"lambda owner: ({', '.join(f'owner.{path}' for path in paths)})", call)
 
 
-def _expression(source: str, at: ast.AST) -> ast.expr:
-    return cast(ast.Expr, parsed(source, at)[0]).value
+def _lambda(source: str, at: ast.AST) -> ast.Lambda:
+    return synthesised(cast(ast.Lambda, cast(ast.Expr, parsed(source, at)[0]).value))

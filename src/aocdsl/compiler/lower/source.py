@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
+from ...language.rewriting import NodeT
 from ...language.scopes import bound_names
 from ...language.syntax_trees import all_nodes
 from .namespace import HELPER
@@ -22,10 +23,12 @@ def parsed(source: str, at: ast.AST) -> list[ast.stmt]:
 def missing_from(body: list[ast.stmt], at: ast.AST, source: str) -> list[ast.stmt]:
     """Those of some definitions whose names a class's body does not bind itself."""
     defined = bound_names(body)
-    missing = [each for each in parsed(source, at) if not bound_names([each]) & defined]
-    for each in missing:
-        vars(each)["is_synthesised"] = True
-    return missing
+    return [synthesised(each) for each in parsed(source, at) if not bound_names([each]) & defined]
+
+
+def synthesised(node: NodeT) -> NodeT:
+    vars(node)["is_synthesised"] = True
+    return node
 
 
 def is_synthesised(node: ast.AST) -> bool:
