@@ -423,3 +423,15 @@ result count = len(found)
     done = aocdsl(*arguments, stdin="abc", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "cb" in done.stdout and "aocdsl.native" in done.stderr
     assert not any(name in done.stderr for name in ("lark", "aocdsl.vm", "aocdsl.language.spec"))
+
+
+def test_a_missing_key_among_python_objects_passes_a_handler_for_something_else(engine):
+    code = """
+from decimal import Decimal
+class Other(Exception): pass
+on command(word):
+    try: print({1: "x", Decimal(2): "y"}[word])
+    except Other: pass
+"""
+    with pytest.raises(RunError, match="KeyError: 'absent'"):
+        loads(text_of(code)).run("absent", engine=engine)

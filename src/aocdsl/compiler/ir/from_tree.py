@@ -9,7 +9,7 @@ from functools import cached_property
 from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
 from ..typed.finalisers import has_finaliser
-from ..typed.primitives import ADDRESS, END_FOR_NOW, RELAY, RETRY, SLOT_PATTERNS, Primitive, guarded
+from ..typed.primitives import ADDRESS, END_FOR_NOW, FAIL_PENDING, RELAY, RETRY, SLOT_PATTERNS, Primitive, guarded
 from ..typed.program import sources_of
 from ..typed.types import (
     ITEM,
@@ -406,7 +406,7 @@ class FunctionBuilder(Builder):
         effects, failed, after = self._effects.of(node), BasicBlock(), BasicBlock()
         if node.is_guarded or (node.calls_hooks and effects.may_raise):
             primitive = guarded(primitive)
-        if not node.raising:
+        if not primitive.is_guarded:
             value = self.get(result, "primitive", args, primitive, effects)
             return NOTHING if result is VOID else value
         with self.catching(failed):
@@ -414,7 +414,11 @@ class FunctionBuilder(Builder):
         self.end("jump", successors=[after])
         self.enter(failed)
         with self.when(self.apply(TAKE_PENDING, gives=TRUTH)):
-            self._value(node.raising)
+            if node.raising:
+                self._value(node.raising)
+            else:  # The guard is for other exceptions, and nothing catches the runtime's own.
+                self.apply(FAIL_PENDING)
+                self.end("unreachable")
         self.end("propagate")
         self.enter(after)
         return NOTHING if result is VOID else value

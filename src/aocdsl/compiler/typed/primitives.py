@@ -101,6 +101,7 @@ CURRENT_NODE = P("_node() -> int", "m->node")
 OUTPUT = P("_output() -> str", "run_output")
 NEXT_ROUNDS = P("_next_rounds(repetition: int, body: any) -> int", "rounds_of_function", Effect.RUNS_BLOCKS)
 REPEAT = P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS)
+FAIL_PENDING = P("_fail_pending() -> Never", "fail_pending")
 MOVE = P("_move(position: int) -> None", "m->at = {0}")
 PARSE_TEXT = P(
     "_parse_text(text: str, name: str, state: int, size: int, ending: int, has_first_pass: bool) -> int",
@@ -371,7 +372,7 @@ THE_RUN = [
     P("_error_class() -> str", "(str_retain(m->error_class), m->error_class)"),
     P("_error_text() -> str", "(str_retain(m->error_text), m->error_text)"),
     P("_forget_error() -> None", "str_release(m, m->error_class), str_release(m, m->error_text)"),
-    P("_fail_pending() -> Never", "fail_pending"),
+    FAIL_PENDING,
     MOVE,
     OPEN_FRAME,
     CLOSE_FRAME,
